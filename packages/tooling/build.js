@@ -1,0 +1,130 @@
+// `npm run build`: bundles the command, the recorder and the workers into one flat folder, dist/.
+import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { build } from 'esbuild';
+import { licenceNotices } from './lib/notices.js';
+import { BUILD_STAMP, DIST, ROOT, sourceFiles, sourceVersion } from './lib/workspace.js';
+
+/** @typedef {{ name: string, text: string }} Output */
+
+const COMMAND = 'blackbox.js';
+const SHEBANG = '#!/usr/bin/env node\n';
+
+// Bundled CommonJS packages expect these two names, which an ES module lacks.
+const BANNER = `import { createRequire as __createRequire } from 'node:module';
+var require = __createRequire(import.meta.url), __dirname = import.meta.dirname;`;
+
+const version = sourceVersion();
+const entries = entryPoints();
+const { outputFiles, metafile } = await bundle(entries, version);
+
+publish([
+  ...inLoadOrder(outputFiles, entries).map(withShebang),
+  { name: 'THIRD-PARTY-NOTICES.txt', text: licenceNotices(Object.keys(metafile.inputs)) },
+]);
+writeAtomically(BUILD_STAMP, version);
+console.error(`Built ${version} into ${DIST}`);
+
+/** @returns {Record<string, string>} source files, by their name in `dist/` */
+function entryPoints() {
+  /** @type {Record<string, string>} */
+  const entries = { blackbox: 'packages/cli/src/main.ts', recorder: 'packages/core/src/recorder/main.ts' };
+
+  for (const path of Object.values(entries)) {
+    if (!existsSync(join(ROOT, path))) fail(`the entry point ${path} is missing.`);
+  }
+  for (const path of sourceFiles().filter((path) => path.endsWith('.worker.ts'))) {
+    const name = basename(path, '.ts');
+    if (name in entries) fail(`${entries[name]} and ${path} would both be dist/${name}.js. Rename one.`);
+    entries[name] = path;
+  }
+  return entries;
+}
+
+/**
+ * Not minified, so stacks keep their function names. `keepNames` stays off: it would add a
+ * `defineProperty` call to every closure made on the request path.
+ * @param {Record<string, string>} entryPoints
+ * @param {string} version
+ */
+async function bundle(entryPoints, version) {
+  try {
+    return await build({
+      absWorkingDir: ROOT,
+      entryPoints,
+      outdir: DIST,
+      chunkNames: '[name]-[hash]',
+      bundle: true,
+      splitting: true,
+      format: 'esm',
+      platform: 'node',
+      target: 'node20.19',
+      external: ['better-sqlite3', '*.node'],
+      banner: { js: BANNER },
+      define: { BLACKBOX_VERSION: JSON.stringify(version) },
+      metafile: true,
+      write: false,
+    });
+  } catch (error) {
+    if (error instanceof Error && 'errors' in error) fail('esbuild reported the errors above.');
+    throw error;
+  }
+}
+
+/**
+ * Chunks before the entries that import them, so that a command started mid-build finds all its parts.
+ * @param {import('esbuild').OutputFile[]} files
+ * @param {Record<string, string>} entries
+ * @returns {Output[]}
+ */
+function inLoadOrder(files, entries) {
+  // Reversed, since the command starts the recorder, and the recorder the workers.
+  const entryNames = Object.keys(entries)
+    .map((name) => `${name}.js`)
+    .reverse();
+  return files
+    .map((file) => ({ name: basename(file.path), text: file.text }))
+    .sort((one, other) => entryNames.indexOf(one.name) - entryNames.indexOf(other.name));
+}
+
+/**
+ * @param {Output} output
+ * @returns {Output}
+ */
+function withShebang({ name, text }) {
+  return { name, text: name === COMMAND && !text.startsWith('#!') ? SHEBANG + text : text };
+}
+
+/**
+ * Chunks of earlier builds stay, since a running process may yet load them. The ignore file keeps
+ * them out of the package.
+ * @param {Output[]} outputs
+ */
+function publish(outputs) {
+  mkdirSync(DIST, { recursive: true });
+  for (const { name, text } of outputs) {
+    writeAtomically(join(DIST, name), text, name === COMMAND ? 0o755 : 0o644);
+  }
+  const exceptions = outputs.map(({ name }) => `!${name}\n`);
+  writeAtomically(join(DIST, '.npmignore'), `*\n${exceptions.join('')}`);
+}
+
+/**
+ * @param {string} path
+ * @param {string} text
+ * @param {number} [mode]
+ */
+function writeAtomically(path, text, mode) {
+  const draft = `${path}.${crypto.randomUUID()}.tmp`;
+  writeFileSync(draft, text, { mode });
+  renameSync(draft, path);
+}
+
+/**
+ * @param {string} reason
+ * @returns {never}
+ */
+function fail(reason) {
+  console.error(`Cannot build: ${reason}`);
+  process.exit(1);
+}
