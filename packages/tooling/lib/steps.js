@@ -21,8 +21,9 @@ export function ensureDependencies() {
 export function ensureSqlite() {
   if (sqliteOpens()) return;
   console.error('Setting up SQLite. With no prebuilt binary to download, it compiles for a minute or two…');
-  npm(ROOT, ['rebuild', 'better-sqlite3', '--ignore-scripts=false']);
-  if (!sqliteOpens()) fail('SQLite does not load. Run `npm rebuild better-sqlite3 --foreground-scripts`.');
+  // Not `npm rebuild`: npm's list of allowed install scripts cannot name a bundled dependency.
+  npm(join(ROOT, 'node_modules/better-sqlite3'), ['run', 'install']);
+  if (!sqliteOpens()) fail(`SQLite was built but does not load. Delete ${ROOT}/node_modules and try again.`);
 }
 
 export function ensureBuild() {
