@@ -6,7 +6,7 @@ import { ROOT } from './workspace.js';
 const SET_BY_NPM = [
   /^(INIT_CWD|npm_command|npm_execpath|npm_node_execpath)$/,
   /^npm_(package|lifecycle)_/,
-  /^npm_config_(prefix|local_prefix|global_prefix|loglevel|omit_lockfile_registry_resolved)$/,
+  /^npm_config_(prefix|local_prefix|global_prefix|user_agent|loglevel|omit_lockfile_registry_resolved)$/,
 ];
 
 /** Puts back the folder and the environment that `npm start` was typed in. */
