@@ -1,5 +1,16 @@
+import { resolve } from 'node:path';
 import type { ContextWindows, Route } from '@blackbox/core/model/route';
-import type { CommandLine } from './command-line.ts';
+import { type CommandLine, parseCommandLine } from './command-line.ts';
+import { type CodexConfig, loadConfig } from './config.ts';
+import { contextWindows } from './context-windows.ts';
+import { findExecutable } from './executable.ts';
+import { codexHomeOf, type Installation } from './installation.ts';
+import { RejectedConfig } from './layers.ts';
+import { localRouteVariables } from './local-models.ts';
+import { loopbackExemption } from './network.ts';
+import { overrideArguments, type Redirect, withOverrides } from './overrides.ts';
+import { cannotRecord, responsesUrl, routeProviders } from './routing.ts';
+import { hasOption, type Tokens, tokenize } from './tokens.ts';
 
 export interface LaunchRequest {
   command: string;
@@ -8,6 +19,8 @@ export interface LaunchRequest {
   env: NodeJS.ProcessEnv;
   cwd: string;
   cacheFolder: string;
+  /** Where Codex's machine-wide config is. Default: `/etc/codex`. */
+  systemFolder?: string;
 }
 
 export interface RoutedProvider {
@@ -21,6 +34,7 @@ export interface RoutedProvider {
 export interface Invocation {
   args: string[];
   env: NodeJS.ProcessEnv;
+  /** Can repeat the values of the user's own `-c model_providers…` flags: show it, but do not store it. */
   addedArgs: string[];
   addedEnv: Record<string, string>;
 }
@@ -31,7 +45,7 @@ export interface Launch {
   codexHome: string;
   /** The absolute working folder. */
   project: string;
-  /** By route name. */
+  /** By route name. Empty for a utility call, and for a config that Codex is about to reject. */
   routes: Record<string, Route>;
   windows: ContextWindows;
   providers: RoutedProvider[];
@@ -39,6 +53,84 @@ export interface Launch {
   through(baseUrlOf: (routeName: string) => string, args?: string[]): Invocation;
 }
 
+type Plan = Pick<Launch, 'routes' | 'windows' | 'providers' | 'through'>;
+
+/** Works out where Codex would send its model traffic, and how to send it through the proxy instead. */
 export async function planLaunch(request: LaunchRequest): Promise<Launch> {
-  throw new Error(`Cannot plan a launch of ${request.command} yet`);
+  const { command, args, env, cwd, cacheFolder, systemFolder = '/etc/codex' } = request;
+  const executable = findExecutable(command, env, cwd);
+  const codex: Installation = {
+    executable,
+    env,
+    cwd,
+    home: codexHomeOf(env, cwd),
+    systemFolder,
+    cacheFolder,
+  };
+  const commandLine = parseCommandLine(args);
+  const project = resolve(cwd, commandLine.workingFolder ?? '.');
+  const facts = { executable, commandLine, codexHome: codex.home, project };
+  if (commandLine.mode === 'utility') return { ...facts, ...untouched(request) };
+
+  const tokens = tokenize(args);
+  const elsewhere = ['remote', 'cloud'].find((name) => hasOption(tokens, name));
+  if (elsewhere) throw cannotRecord(`a run with --${elsewhere}`, 'another process makes its model requests');
+
+  try {
+    const config = await loadConfig(codex, { tokens, project, isHeadless: commandLine.mode === 'headless' });
+    return { ...facts, ...(await routed(request, codex, config, tokens)) };
+  } catch (error) {
+    if (!(error instanceof RejectedConfig)) throw error;
+    // `app-server` cannot be told to skip the user's file, so it may reject a config that this run would load.
+    if (!hasOption(tokens, 'ignore-user-config')) return { ...facts, ...untouched(request) };
+    throw cannotRecord('this run', 'Codex cannot load its config. Run `codex doctor` to see why');
+  }
+}
+
+async function routed(
+  request: LaunchRequest,
+  codex: Installation,
+  config: CodexConfig,
+  tokens: Tokens,
+): Promise<Plan> {
+  const [routings, windows] = await Promise.all([
+    routeProviders(codex, config, tokens),
+    contextWindows(codex, config.settings),
+  ]);
+
+  return {
+    routes: Object.fromEntries(routings.map(({ routeName, route }) => [routeName, route])),
+    windows,
+    providers: routings.map((routing) => ({
+      id: routing.provider.id,
+      routeName: routing.routeName,
+      selected: routing.selected,
+      responsesUrl: responsesUrl(routing, config),
+    })),
+    through(baseUrlOf, args = request.args) {
+      const redirects = routings.map(({ provider, routeName }) => ({ provider, url: baseUrlOf(routeName) }));
+      return invocation(args, request.env, redirects, config);
+    },
+  };
+}
+
+function invocation(
+  args: string[],
+  env: NodeJS.ProcessEnv,
+  redirects: Redirect[],
+  config: CodexConfig,
+): Invocation {
+  const local = redirects.find(({ provider }) => provider.kind === 'local');
+  const addedArgs = overrideArguments(redirects, config.flags);
+  const addedEnv = { ...loopbackExemption(env), ...(local && localRouteVariables(local.url, env)) };
+  return { args: withOverrides(args, addedArgs), env: { ...env, ...addedEnv }, addedArgs, addedEnv };
+}
+
+function untouched(request: LaunchRequest): Plan {
+  return {
+    routes: {},
+    windows: { byModel: {}, otherwise: null },
+    providers: [],
+    through: (_baseUrlOf, args = request.args) => ({ args, env: request.env, addedArgs: [], addedEnv: {} }),
+  };
 }

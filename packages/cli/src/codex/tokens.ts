@@ -70,6 +70,7 @@ const SUBCOMMANDS: Record<string, string[]> = {
   ],
   exec: ['resume', 'fork', 'review', 'help'],
   'app-server': ['daemon', 'proxy', 'generate-ts', 'generate-json-schema', 'help'],
+  'remote-control': ['start', 'stop', 'pair', 'help'],
 };
 
 /** Splits what follows `codex` into subcommands, options and positionals. It rejects nothing: Codex does. */
