@@ -22,6 +22,9 @@ export interface Conversation {
   timeoutMs: number;
 }
 
+/** `app-server` could not load the config, and went on with defaults: its answers mean nothing. */
+export class InvalidConfig extends Error {}
+
 const INITIALIZE: Call = {
   method: 'initialize',
   params: { clientInfo: { name: 'codex_blackbox', version: '1' }, capabilities: { experimentalApi: true } },
@@ -67,6 +70,11 @@ export async function askAppServer(codex: Installation, conversation: Conversati
   child.stdout.destroy();
   child.kill('SIGTERM');
   child.unref();
+
+  const rejection = [...answers.values()].find(({ error }) =>
+    error?.message.includes('invalid configuration'),
+  );
+  if (rejection) throw new InvalidConfig(rejection.error?.message.trim());
   return calls.map((_call, id) => answers.get(id) ?? { result: {}, error: { code: null, message: silence } });
 }
 

@@ -3,7 +3,7 @@ import type { JsonObject } from '@blackbox/core/model/json';
 import { flagSettings } from './config-flags.ts';
 import type { Installation } from './installation.ts';
 import { effectiveSettings, type Layer, readLayer, requirementsLayer } from './layers.ts';
-import { type Login, readLogin } from './login.ts';
+import { accountOverrides, type Login, readLogin } from './login.ts';
 import { projectLayers } from './project-config.ts';
 import { remoteLayers } from './remote-policy.ts';
 import { hasOption, optionValue, type Tokens } from './tokens.ts';
@@ -26,7 +26,6 @@ export interface ConfigContext {
   project: string;
 }
 
-/** Throws `RejectedConfig` for a config that Codex cannot load. */
 export async function loadConfig(codex: Installation, context: ConfigContext): Promise<CodexConfig> {
   const system = readLayer(join(codex.systemFolder, 'config.toml'));
   const user = userFiles(codex, context.tokens).map(readLayer);
@@ -37,7 +36,7 @@ export async function loadConfig(codex: Installation, context: ConfigContext): P
   const local = effectiveSettings([system, ...user, flags, managed]);
   const login = readLogin(codex, local, context.isHeadless);
   const files = [system.source, join(codex.home, 'config.toml'), managed.source, required.source];
-  const remote = await remoteLayers(codex, login, files);
+  const remote = await remoteLayers(codex, login, files, accountOverrides(local));
 
   const defaults = remote.filter((layer) => !layer.enforced);
   const enforced = [managed, ...remote.filter((layer) => layer.enforced), required];

@@ -1,11 +1,12 @@
 import { resolve } from 'node:path';
 import type { ContextWindows, Route } from '@blackbox/core/model/route';
+import { InvalidConfig } from './app-server.ts';
 import { type CommandLine, parseCommandLine } from './command-line.ts';
 import { type CodexConfig, loadConfig } from './config.ts';
 import { contextWindows } from './context-windows.ts';
 import { findExecutable } from './executable.ts';
 import { codexHomeOf, type Installation } from './installation.ts';
-import { RejectedConfig } from './layers.ts';
+import { UnreadableConfig } from './layers.ts';
 import { localRouteVariables } from './local-models.ts';
 import { loopbackExemption } from './network.ts';
 import { overrideArguments, type Redirect, withOverrides } from './overrides.ts';
@@ -80,11 +81,16 @@ export async function planLaunch(request: LaunchRequest): Promise<Launch> {
     const config = await loadConfig(codex, { tokens, project, isHeadless: commandLine.mode === 'headless' });
     return { ...facts, ...(await routed(request, codex, config, tokens)) };
   } catch (error) {
-    if (!(error instanceof RejectedConfig)) throw error;
-    // `app-server` cannot be told to skip the user's file, so it may reject a config that this run would load.
-    if (!hasOption(tokens, 'ignore-user-config')) return { ...facts, ...untouched(request) };
-    throw cannotRecord('this run', 'Codex cannot load its config. Run `codex doctor` to see why');
+    if (codexWillReject(error, tokens)) return { ...facts, ...untouched(request) };
+    throw error instanceof InvalidConfig ? cannotRecord('this run', error.message) : error;
   }
+}
+
+/** Then it is started as it is, and explains the fault better than we could. */
+function codexWillReject(error: unknown, tokens: Tokens): boolean {
+  // These could mend what `app-server` saw, and the run would then go unrecorded.
+  const changesConfig = ['config', 'profile', 'ignore-user-config'].some((name) => hasOption(tokens, name));
+  return error instanceof UnreadableConfig || (error instanceof InvalidConfig && !changesConfig);
 }
 
 async function routed(

@@ -12,8 +12,8 @@ export interface Layer {
   enforced?: boolean;
 }
 
-/** Codex will refuse to start with this config, and it explains why better than we could. */
-export class RejectedConfig extends Error {}
+/** A config file cannot be read or is not TOML, so Codex will refuse to start. */
+export class UnreadableConfig extends Error {}
 
 /** A file that does not exist is an empty layer. */
 export function readLayer(path: string): Layer {
@@ -21,7 +21,7 @@ export function readLayer(path: string): Layer {
     return { source: path, settings: parseToml(readFileSync(path, 'utf8')) };
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return { source: path, settings: {} };
-    throw new RejectedConfig(path);
+    throw new UnreadableConfig(path);
   }
 }
 

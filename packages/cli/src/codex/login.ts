@@ -13,6 +13,9 @@ export type Login = 'key' | 'personal' | 'workspace' | 'hidden';
 
 const PERSONAL_PLANS = new Set(['free', 'go', 'plus', 'pro']);
 
+/** The keys that decide which account Codex asks about, and where. */
+const ACCOUNT_KEYS = ['chatgpt_base_url', 'cli_auth_credentials_store'];
+
 export function loginFile(codex: Installation): string {
   return join(codex.home, 'auth.json');
 }
@@ -26,6 +29,12 @@ export function readLogin(codex: Installation, settings: JsonObject, isHeadless:
   const mode = asText(stored.auth_mode) ?? (stored.tokens && !stored.OPENAI_API_KEY ? 'chatgpt' : 'apikey');
   if (mode === 'apikey') return 'key';
   return PERSONAL_PLANS.has(planOf(stored)) ? 'personal' : 'workspace';
+}
+
+/** For `app-server`, which sees neither the run's profile nor its flags. */
+export function accountOverrides(settings: JsonObject): string[] {
+  const keys = ACCOUNT_KEYS.filter((key) => asText(settings[key]));
+  return keys.map((key) => `${key}=${JSON.stringify(settings[key])}`);
 }
 
 function planOf(stored: JsonObject): string {

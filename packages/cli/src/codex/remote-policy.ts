@@ -5,7 +5,7 @@ import { asArray, asObject, type JsonObject } from '@blackbox/core/model/json';
 import { askAppServer } from './app-server.ts';
 import { remember } from './cache.ts';
 import type { Installation } from './installation.ts';
-import { type Layer, RejectedConfig, requirementsLayer } from './layers.ts';
+import { type Layer, requirementsLayer } from './layers.ts';
 import { type Login, loginFile } from './login.ts';
 
 const MDM_FOLDER = '/Library/Managed Preferences';
@@ -25,6 +25,7 @@ export async function remoteLayers(
   codex: Installation,
   login: Login,
   configFiles: string[],
+  overrides: string[],
 ): Promise<Layer[]> {
   const profiles = [join(MDM_FOLDER, MDM_FILE), join(MDM_FOLDER, codex.env.USER ?? '', MDM_FILE)];
   const hasAdministrator =
@@ -39,15 +40,17 @@ export async function remoteLayers(
       loginFile(codex),
       join(codex.home, 'cloud-config-bundle-cache.json'),
     ],
+    inputs: overrides,
     maxAgeMs: MAX_AGE_MS,
-    ask: () => askForLayers(codex),
+    ask: () => askForLayers(codex, overrides),
     // Userinfo or a query in a URL can be a credential.
     mayKeep: (layers) => login !== 'hidden' && !/[@?]/.test(JSON.stringify(layers)),
   });
 }
 
-async function askForLayers(codex: Installation): Promise<Layer[]> {
+async function askForLayers(codex: Installation, overrides: string[]): Promise<Layer[]> {
   const [config, requirements] = await askAppServer(codex, {
+    overrides,
     calls: [
       { method: 'config/read', params: { includeLayers: true } },
       { method: 'configRequirements/read' },
@@ -56,7 +59,6 @@ async function askForLayers(codex: Installation): Promise<Layer[]> {
   });
 
   const error = config?.error ?? requirements?.error;
-  if (error?.message.startsWith('invalid configuration')) throw new RejectedConfig();
   if (error) {
     throw new UserError(
       `Cannot tell where your organisation sends Codex's traffic: ${error.message}. ` +

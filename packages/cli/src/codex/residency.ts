@@ -4,8 +4,7 @@ import { remember } from './cache.ts';
 import type { CodexConfig } from './config.ts';
 import { DEFAULT_UPSTREAMS } from './defaults.ts';
 import type { Installation } from './installation.ts';
-import { RejectedConfig } from './layers.ts';
-import { loginFile } from './login.ts';
+import { accountOverrides, loginFile } from './login.ts';
 import type { Provider } from './providers.ts';
 
 /** Where a ChatGPT workspace's model traffic must go. Behind a proxy, Codex no longer sees to that. */
@@ -26,9 +25,6 @@ const MAX_AGE_MS = 60 * 60 * 1000;
 /** Codex gives up after 15 s. A run that has selected another provider should not wait for that. */
 const TIMEOUT_MS = { selected: 20_000, other: 3_000 };
 
-/** The keys that decide which account Codex asks about, and where. A profile or a flag may have set them. */
-const ACCOUNT_KEYS = ['chatgpt_base_url', 'cli_auth_credentials_store'];
-
 export function followsWorkspace({ isFirstParty, baseUrl }: Provider): boolean {
   return isFirstParty && (baseUrl === null || baseUrl.endsWith('/backend-api/codex'));
 }
@@ -40,9 +36,7 @@ export async function findResidency(
 ): Promise<Residency> {
   if (config.login === 'key') return { type: 'none' };
 
-  const overrides = ACCOUNT_KEYS.filter((key) => asText(config.settings[key])).map(
-    (key) => `${key}=${JSON.stringify(config.settings[key])}`,
-  );
+  const overrides = accountOverrides(config.settings);
   return remember(codex, {
     topic: 'residency',
     files: [...config.files, loginFile(codex)],
@@ -84,7 +78,6 @@ async function askForResidency(
   });
 
   const error = account?.error;
-  if (error?.message.includes('invalid configuration')) throw new RejectedConfig();
   // A version that knows nothing of residency answers so when the login has no email address.
   if (error && error.code !== INVALID_REQUEST) return { type: 'unknown', reason: error.message };
 
