@@ -1,0 +1,43 @@
+import parseDuration from 'parse-duration';
+
+// Amounts as people type them. Each answers `null` for text that is not wholly such an amount.
+
+const TIME_UNIT =
+  'ms|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?|mo|months?|y|years?';
+// The library skips words that it does not know, which would turn a typing mistake into another duration.
+const DURATION = new RegExp(`^(\\d*\\.?\\d+ *(${TIME_UNIT}) *)+$`, 'i');
+const NUMBER = String.raw`(\d{1,3}(?:,\d{3})+|\d[\d_]*)?(\.\d+)?`;
+const COUNT = new RegExp(`^(?=\\.?\\d)${NUMBER} *([kmb]?)$`, 'i');
+const DOLLARS = new RegExp(`^\\$? *(?=\\.?\\d)${NUMBER} *(usd)?$`, 'i');
+const MULTIPLIERS: Record<string, number> = { k: 1e3, m: 1e6, b: 1e9 };
+
+/** Milliseconds, from `90s`, `5m`, `1h 30m` or `2 hours`. A bare number is seconds. */
+export function readDuration(value: string | number): number | null {
+  const text = String(value).trim();
+  if (/^\d*\.?\d+$/.test(text)) return Math.round(Number(text) * 1000);
+  return DURATION.test(text) ? parseDuration(text) : null;
+}
+
+/** A whole number, from `500000`, `500,000`, `500k` or `2.5m`. */
+export function readCount(value: string | number): number | null {
+  const match = COUNT.exec(String(value).trim());
+  if (!match) return null;
+  const count = numberOf(match) * (MULTIPLIERS[match[3]?.toLowerCase() ?? ''] ?? 1);
+  return Math.abs(count - Math.round(count)) < 1e-6 ? Math.round(count) : null;
+}
+
+export function readDollars(value: string | number): number | null {
+  const match = DOLLARS.exec(String(value).trim());
+  return match ? numberOf(match) : null;
+}
+
+/** From `0.85` or `85%`. */
+export function readRatio(value: string | number): number | null {
+  const match = /^(\d*\.?\d+) *(%?)$/.exec(String(value).trim());
+  const ratio = match ? Number(match[1]) / (match[2] ? 100 : 1) : Number.NaN;
+  return ratio <= 1 ? ratio : null;
+}
+
+function numberOf([, whole = '0', fraction = '']: RegExpExecArray): number {
+  return Number(whole.replace(/[,_]/g, '') + fraction);
+}

@@ -1,0 +1,76 @@
+/** Cached and cache-write tokens are inside input; reasoning is inside output; total is input plus output. */
+export interface Usage {
+  input_tokens: number;
+  cached_input_tokens: number;
+  uncached_input_tokens: number;
+  cache_write_tokens: number;
+  output_tokens: number;
+  reasoning_output_tokens: number;
+  total_tokens: number;
+}
+
+export interface Totals extends Usage {
+  turns: number;
+  turns_without_usage: number;
+  /** `null` when no turn has a price. */
+  cost_usd: number | null;
+  unpriced_turns: number;
+}
+
+export interface TokenCounts {
+  input: number;
+  output: number;
+  cached?: number;
+  cacheWrite?: number;
+  reasoning?: number;
+}
+
+/** A part that is reported as larger than its whole is cut to fit, so that the kinds always sum. */
+export function usageOf({ input, output, cached = 0, cacheWrite = 0, reasoning = 0 }: TokenCounts): Usage {
+  const cachedInput = Math.min(cached, input);
+  return {
+    input_tokens: input,
+    cached_input_tokens: cachedInput,
+    uncached_input_tokens: input - cachedInput,
+    cache_write_tokens: Math.min(cacheWrite, input - cachedInput),
+    output_tokens: output,
+    reasoning_output_tokens: Math.min(reasoning, output),
+    total_tokens: input + output,
+  };
+}
+
+const NO_USAGE = usageOf({ input: 0, output: 0 });
+
+export const NO_TOTALS: Totals = {
+  turns: 0,
+  turns_without_usage: 0,
+  ...NO_USAGE,
+  cost_usd: null,
+  unpriced_turns: 0,
+};
+
+export const TOTALS_FIELDS = Object.keys(NO_TOTALS) as (keyof Totals)[];
+
+export function totalsOfTurn(usage: Usage | null, cost: number | null): Totals {
+  return {
+    turns: 1,
+    turns_without_usage: usage ? 0 : 1,
+    ...(usage ?? NO_USAGE),
+    cost_usd: cost,
+    unpriced_turns: usage && cost === null ? 1 : 0,
+  };
+}
+
+export function addTotals(left: Totals, right: Totals): Totals {
+  const sum = { ...left };
+  for (const field of TOTALS_FIELDS) {
+    if (field !== 'cost_usd') sum[field] += right[field];
+  }
+  if (right.cost_usd !== null) sum.cost_usd = roundDollars((left.cost_usd ?? 0) + right.cost_usd);
+  return sum;
+}
+
+/** Drops the dust that sums of binary fractions gather. */
+export function roundDollars(dollars: number): number {
+  return Math.round(dollars * 1e9) / 1e9;
+}

@@ -1,0 +1,4 @@
+declare const BLACKBOX_VERSION: string | undefined;
+
+/** The package version and a hash of the sources, set by the build. */
+export const VERSION = typeof BLACKBOX_VERSION === 'string' ? BLACKBOX_VERSION : 'unbuilt';
