@@ -1,0 +1,57 @@
+import * as z from 'zod/mini';
+import { readCount, readDollars, readDuration, readRatio } from '../model/quantities.ts';
+import { DEFAULT_THRESHOLDS } from '../model/thresholds.ts';
+
+/** A value that may be written as a number or as text. `expected` finishes the sentence "It must be …". */
+function amount(read: (value: string | number) => number | null, expected: string) {
+  return z.pipe(
+    z.union([z.string(), z.number()], expected),
+    z.transform((value, context) => {
+      const result = read(value);
+      if (result === null) context.issues.push({ code: 'custom', message: expected, input: value });
+      return result ?? z.NEVER;
+    }),
+  );
+}
+
+function readPort(value: string | number): number | null {
+  const port = /^\d+$/.test(String(value).trim()) ? Number(value) : 0;
+  return port >= 1 && port <= 65_535 ? port : null;
+}
+
+function eachOf<Key extends string, Schema>(keys: Record<Key, unknown>, schema: Schema): Record<Key, Schema> {
+  return Object.fromEntries(Object.keys(keys).map((key) => [key, schema])) as Record<Key, Schema>;
+}
+
+const table = <Shape extends z.core.$ZodShape>(shape: Shape) => z.partial(z.strictObject(shape, 'a table'));
+
+const port = amount(readPort, 'a port from 1 to 65535');
+const duration = amount(readDuration, 'a duration such as "90s", "5m" or "2h"');
+const count = amount(readCount, 'a whole number such as 20, "500k" or "2m"');
+const dollars = amount(readDollars, 'dollars, such as 2.5');
+const ratio = amount(readRatio, 'a share such as 0.85 or "85%"');
+const httpUrl = z.url({ protocol: /^https?$/, error: 'a URL that starts with http:// or https://' });
+
+const price = z.strictObject(
+  { input: dollars, cached_input: z.optional(dollars), cache_write: z.optional(dollars), output: dollars },
+  'a table with `input` and `output`, in dollars per million tokens',
+);
+
+/** Each of these is also read from the environment, as `BLACKBOX_` and its name in capitals. */
+export const SIMPLE_SETTINGS = {
+  proxy_port: port,
+  api_port: port,
+  upstream: httpUrl,
+};
+
+export const configSchema = table({
+  ...SIMPLE_SETTINGS,
+  prices: z.record(z.string(), price, 'a table of models'),
+  thresholds: table({
+    ...eachOf(DEFAULT_THRESHOLDS.durations, duration),
+    ...eachOf(DEFAULT_THRESHOLDS.ratios, ratio),
+    ...eachOf(DEFAULT_THRESHOLDS.counts, count),
+  }),
+});
+
+export type Config = z.output<typeof configSchema>;

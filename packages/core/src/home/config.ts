@@ -1,0 +1,71 @@
+import { closest } from 'fastest-levenshtein';
+import { parse, TomlError } from 'smol-toml';
+import type * as z from 'zod/mini';
+import { EXIT, messageOf, UserError } from '../model/errors.ts';
+import { asObject } from '../model/json.ts';
+import { withoutUrlSecrets } from '../privacy/urls.ts';
+import { type Config, configSchema, SIMPLE_SETTINGS } from './config-schema.ts';
+import { readTextIfPresent } from './files.ts';
+import type { Home } from './paths.ts';
+
+/** `config.toml`, with the environment laid over it. */
+export function readSettings(home: Home, env: NodeJS.ProcessEnv = process.env): Config {
+  return { ...readConfigFile(home.config), ...readEnvironment(env) };
+}
+
+export function readConfigFile(path: string): Config {
+  return checked(parseToml(path), (key) => `${path}: ${key}`);
+}
+
+export function variableFor(key: string): string {
+  return `BLACKBOX_${key.toUpperCase()}`;
+}
+
+function readEnvironment(env: NodeJS.ProcessEnv): Config {
+  const entries = Object.keys(SIMPLE_SETTINGS).map((key) => [key, env[variableFor(key)]?.trim()]);
+  return checked(Object.fromEntries(entries.filter(([, value]) => value)), variableFor);
+}
+
+function parseToml(path: string): unknown {
+  try {
+    const text = readTextIfPresent(path) ?? '';
+    if (text.includes('\0')) throw new Error('it is not UTF-8 text. Save it again as UTF-8');
+    return parse(text);
+  } catch (error) {
+    // The library's own message goes on to quote the lines around the mistake, which can hold a secret.
+    const reason = messageOf(error).split('\n')[0];
+    const place = error instanceof TomlError ? `${path}, line ${error.line}` : `Cannot read ${path}`;
+    throw new UserError(`${place}: ${reason}.`, EXIT.usage);
+  }
+}
+
+function checked(values: unknown, nameOf: (key: string) => string): Config {
+  const result = configSchema.safeParse(values);
+  if (result.success) return result.data;
+  const problems = result.error.issues.flatMap((issue) => describe(issue, values, nameOf));
+  throw new UserError(problems.join('\n'), EXIT.usage);
+}
+
+function describe(issue: z.core.$ZodIssue, values: unknown, nameOf: (key: string) => string): string[] {
+  const path = issue.path.map(String);
+  if (issue.code === 'unrecognized_keys') {
+    const valid = keysUnder(configSchema, path);
+    return issue.keys.map((key) => {
+      const name = [...path, key].join('.');
+      return `${nameOf(name)} is not a setting. Did you mean ${[...path, closest(key, valid)].join('.')}?`;
+    });
+  }
+
+  const value = path.reduce((table, key) => asObject(table)[key], values);
+  const shown = value === undefined ? 'missing' : withoutUrlSecrets(JSON.stringify(value));
+  return [`${nameOf(path.join('.'))} is ${shown}. It must be ${issue.message}.`];
+}
+
+/** The keys that the table at `path` may hold. */
+function keysUnder(schema: unknown, path: string[]): string[] {
+  const { innerType, valueType, shape } = asObject(asObject(schema).def);
+  if (innerType) return keysUnder(innerType, path);
+  const [key, ...rest] = path;
+  if (key === undefined) return Object.keys(asObject(shape));
+  return keysUnder(valueType ?? asObject(shape)[key], rest);
+}

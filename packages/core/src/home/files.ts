@@ -1,0 +1,25 @@
+import { randomBytes } from 'node:crypto';
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { codeOf } from '../model/errors.ts';
+import { PRIVATE_FILE } from './paths.ts';
+
+/** UTF-8 text without its byte order mark; `null` where there is no such file. */
+export function readTextIfPresent(path: string): string | null {
+  try {
+    return new TextDecoder().decode(readFileSync(path));
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return null;
+    throw error;
+  }
+}
+
+/** A reader sees the old file or the new one, never a part. */
+export function writeAtomically(path: string, text: string, mode = PRIVATE_FILE): void {
+  const draft = `${path}.${randomBytes(4).toString('hex')}.tmp`;
+  try {
+    writeFileSync(draft, text, { mode });
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}

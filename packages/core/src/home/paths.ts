@@ -1,0 +1,52 @@
+import { chmodSync, mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import envPaths from 'env-paths';
+import { EXIT, messageOf, UserError } from '../model/errors.ts';
+
+export const PRIVATE_FILE = 0o600;
+export const PRIVATE_FOLDER = 0o700;
+
+/** The data folder and what it holds. */
+export interface Home {
+  folder: string;
+  config: string;
+  database: string;
+  token: string;
+  log: string;
+  lock: string;
+  /** Where the recorder listens, or last did. */
+  address: string;
+  cache: string;
+}
+
+export function findHome(env: NodeJS.ProcessEnv = process.env): Home {
+  // Unit files and `.env` files leave a leading tilde as it was typed.
+  const chosen = env.BLACKBOX_HOME?.replace(/^~(?=\/|$)/, homedir());
+  return homeAt(chosen ? resolve(chosen) : envPaths('codex-blackbox', { suffix: '' }).data);
+}
+
+export function homeAt(folder: string): Home {
+  return {
+    folder,
+    config: join(folder, 'config.toml'),
+    database: join(folder, 'blackbox.db'),
+    token: join(folder, 'token'),
+    log: join(folder, 'recorder.log'),
+    lock: join(folder, 'recorder.lock'),
+    address: join(folder, 'recorder.json'),
+    cache: join(folder, 'cache'),
+  };
+}
+
+export function createHome({ folder }: Home): void {
+  try {
+    mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
+    chmodSync(folder, PRIVATE_FOLDER);
+  } catch (error) {
+    throw new UserError(
+      `Cannot use ${folder} as the data folder (${messageOf(error)}). Set BLACKBOX_HOME to a folder of your own.`,
+      EXIT.failure,
+    );
+  }
+}

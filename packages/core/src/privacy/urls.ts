@@ -1,0 +1,11 @@
+const URL_IN_TEXT = /\b[a-z][a-z0-9+.-]{0,15}:\/\/[^\s"'<>]+/gi;
+
+/** Every URL in the text loses its userinfo, its query values and its fragment. */
+export function withoutUrlSecrets(text: string): string {
+  return text.replace(URL_IN_TEXT, (url) =>
+    url
+      .replace(/\/\/[^/]*@/, '//')
+      .replace(/#.*/, '')
+      .replace(/\?.*/, (query) => query.replace(/=[^&]*/g, '=')),
+  );
+}
