@@ -1,0 +1,114 @@
+import { crc32, gunzipSync } from 'node:zlib';
+import { asObject, asText, type JsonObject } from '../model/json.ts';
+import type { PrefixChange } from '../model/turn.ts';
+import type { KeyedHash } from '../privacy/keyed-hash.ts';
+import { shortName } from '../privacy/redact.ts';
+import { METADATA_KEY } from './identity.ts';
+import { LARGEST_INSPECTED_REQUEST } from './limits.ts';
+import { outline, type Span } from './scan.ts';
+import { readToolOutput, type ToolOutput, textOf } from './tool-output.ts';
+import { decompressZstd } from './zstd.ts';
+
+/** Checksums of the parts that a prompt cache depends on. They stay in memory. */
+export interface Prefix {
+  parts: Record<'model' | 'instructions' | 'tools' | 'settings', number>;
+  /** `null` where the request continues a previous response and so sends only what is new. */
+  items: number[] | null;
+}
+
+export interface RequestFacts {
+  bytes: number;
+  imageBytes: number;
+  model: string | null;
+  effort: string | null;
+  metadata: string | null;
+  isPrewarm: boolean;
+  isCompaction: boolean;
+  prefix: Prefix;
+  /** A checksum of the last input item, by which a repeated request is known. */
+  lastItem: number | null;
+  /** The outputs at the end of the input, by call id. */
+  toolOutputs: Map<string, ToolOutput>;
+  /** Kept while the turn lasts, to recognise it when an error message quotes it. */
+  conversation: string;
+}
+
+const CONVERSATION_BYTES = 16 * 1024;
+const LONGEST_TAIL = 128;
+
+/** `null` where the request cannot be read. */
+export function readRequest(body: Buffer, encoding: string | null, hash: KeyedHash): RequestFacts | null {
+  try {
+    return describe(decode(body, encoding), hash);
+  } catch {
+    return null;
+  }
+}
+
+export function comparePrefixes(before: Prefix, now: Prefix): PrefixChange | null {
+  const parts = Object.keys(now.parts) as (keyof Prefix['parts'])[];
+  const part = parts.find((name) => before.parts[name] !== now.parts[name]);
+  if (part) return part;
+  if (now.items === null) return 'intact';
+  if (before.items === null) return null;
+
+  const index = before.items.findIndex((checksum, position) => checksum !== now.items?.[position]);
+  return index === -1 ? 'intact' : `input[${index}]`;
+}
+
+function decode(body: Buffer, encoding: string | null): Buffer {
+  if (encoding === 'zstd') return decompressZstd(body, LARGEST_INSPECTED_REQUEST);
+  return encoding === 'gzip' ? gunzipSync(body, { maxOutputLength: LARGEST_INSPECTED_REQUEST }) : body;
+}
+
+function describe(bytes: Buffer, hash: KeyedHash): RequestFacts {
+  const { members, items, imageBytes } = outline(bytes);
+  const parse = (span?: Span): unknown => span && JSON.parse(bytes.toString('utf8', span.start, span.end));
+  const checksum = (span?: Span): number => (span ? crc32(bytes.subarray(span.start, span.end)) : 0);
+  const name = (value: unknown): string | null => (asText(value) === null ? null : shortName(String(value)));
+
+  const checksums = items.map(checksum);
+  const tail = newItems(items, parse);
+  const input = members.get('input') ?? { start: 0, end: 0 };
+
+  return {
+    bytes: bytes.length,
+    imageBytes,
+    model: name(parse(members.get('model'))),
+    effort: name(asObject(parse(members.get('reasoning'))).effort),
+    metadata: asText(asObject(parse(members.get('client_metadata')))[METADATA_KEY]),
+    isPrewarm: parse(members.get('generate')) === false,
+    isCompaction: tail.at(-1)?.type === 'compaction_trigger',
+    prefix: {
+      parts: {
+        model: checksum(members.get('model')),
+        instructions: checksum(members.get('instructions')),
+        tools: checksum(members.get('tools')),
+        settings: checksum(members.get('reasoning')) ^ checksum(members.get('prompt_cache_key')),
+      },
+      items: asText(parse(members.get('previous_response_id'))) ? null : checksums,
+    },
+    lastItem: checksums.at(-1) ?? null,
+    toolOutputs: new Map(
+      tail
+        .filter(isToolOutput)
+        .map((item) => [String(item.call_id), readToolOutput(textOf(item.output), hash)]),
+    ),
+    conversation: bytes.toString('utf8', Math.max(input.start, input.end - CONVERSATION_BYTES), input.end),
+  };
+}
+
+/** What follows the model's last words: tool outputs, and whatever Codex or the user added after them. */
+function newItems(items: Span[], parse: (span: Span) => unknown): JsonObject[] {
+  const tail: JsonObject[] = [];
+  for (const span of items.slice(-LONGEST_TAIL).reverse()) {
+    const item = asObject(parse(span));
+    if (item.role === 'assistant' || /(_call|^reasoning)$/.test(String(item.type))) break;
+    tail.unshift(item);
+  }
+  return tail;
+}
+
+function isToolOutput(item: JsonObject): boolean {
+  return String(item.type).endsWith('_output');
+}

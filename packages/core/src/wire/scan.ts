@@ -1,0 +1,137 @@
+// Finds the structure of a JSON request without building it: most of a request is history that was seen
+// before, and JSON.parse of a 4 MB body would hold up every other stream for 20 ms.
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export interface Outline {
+  /** The value of each top-level key. */
+  members: Map<string, Span>;
+  /** The elements of `input`, where that is an array. */
+  items: Span[];
+  imageBytes: number;
+}
+
+const [QUOTE, BACKSLASH, COMMA, COLON] = [0x22, 0x5c, 0x2c, 0x3a];
+const [OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] = [0x7b, 0x7d, 0x5b, 0x5d];
+const SPACE = 0x20;
+const IMAGE_PREFIX = 'data:image';
+const SMALLEST_IMAGE = 256;
+const DENSE_ESCAPES_WINDOW = 48;
+
+/** Throws where the bytes are not shaped like a JSON object. What is inside a value is not checked. */
+export function outline(bytes: Buffer): Outline {
+  return new Scanner(bytes).readRequest();
+}
+
+class Scanner {
+  readonly #bytes: Buffer;
+  readonly #outline: Outline = { members: new Map(), items: [], imageBytes: 0 };
+  #position = 0;
+
+  constructor(bytes: Buffer) {
+    this.#bytes = bytes;
+  }
+
+  readRequest(): Outline {
+    this.#eachElement(OPEN_BRACE, CLOSE_BRACE, () => this.#readMember());
+    if (this.#peek() !== undefined) this.#fail();
+    return this.#outline;
+  }
+
+  #readMember(): void {
+    const name = this.#skipValue();
+    const key = String(JSON.parse(this.#bytes.toString('utf8', name.start, name.end)));
+    if (!this.#take(COLON)) this.#fail();
+
+    const isArray = this.#peek() === OPEN_BRACKET;
+    const start = this.#position;
+    if (key === 'input') this.#outline.items = [];
+    if (key === 'input' && isArray) {
+      this.#eachElement(OPEN_BRACKET, CLOSE_BRACKET, () => this.#outline.items.push(this.#skipValue()));
+    } else {
+      this.#skipValue();
+    }
+    this.#outline.members.set(key, { start, end: this.#position });
+  }
+
+  #eachElement(open: number, close: number, readElement: () => void): void {
+    if (!this.#take(open)) this.#fail();
+    if (this.#take(close)) return;
+    do readElement();
+    while (this.#take(COMMA));
+    if (!this.#take(close)) this.#fail();
+  }
+
+  /** Counts depth and does not recurse, so nesting has no limit. */
+  #skipValue(): Span {
+    this.#peek();
+    const bytes = this.#bytes;
+    const start = this.#position;
+    let position = start;
+    let depth = 0;
+
+    for (;;) {
+      const byte = bytes[position] ?? this.#fail();
+      const closes = byte === CLOSE_BRACE || byte === CLOSE_BRACKET;
+      if (depth === 0 && (closes || byte === COMMA || byte === COLON || byte <= SPACE)) break;
+      if (byte === OPEN_BRACE || byte === OPEN_BRACKET) depth += 1;
+      else if (closes) depth -= 1;
+      position = byte === QUOTE ? this.#endOfString(position) : position + 1;
+    }
+
+    if (position === start) this.#fail();
+    this.#position = position;
+    return { start, end: position };
+  }
+
+  /** A native search leaps over long plain text; stepping is quicker over short strings and dense escapes. */
+  #endOfString(open: number): number {
+    const bytes = this.#bytes;
+    let position = open + 1;
+
+    for (;;) {
+      for (const stop = position + DENSE_ESCAPES_WINDOW; position < stop; position += 1) {
+        const byte = bytes[position];
+        if (byte === QUOTE) return this.#closeString(open, position + 1);
+        if (byte === BACKSLASH) position += 1;
+      }
+
+      const quote = bytes.indexOf(QUOTE, position);
+      if (quote === -1) this.#fail();
+      let backslashes = 0;
+      while (bytes[quote - 1 - backslashes] === BACKSLASH) backslashes += 1;
+      if (backslashes % 2 === 0) return this.#closeString(open, quote + 1);
+      position = quote + 1;
+    }
+  }
+
+  #closeString(open: number, end: number): number {
+    const mayBeImage = end - open > SMALLEST_IMAGE && this.#bytes[open + 5] === COLON;
+    if (
+      mayBeImage &&
+      this.#bytes.toString('latin1', open + 1, open + 1 + IMAGE_PREFIX.length) === IMAGE_PREFIX
+    ) {
+      this.#outline.imageBytes += end - open;
+    }
+    return end;
+  }
+
+  /** The next byte that is not white space. */
+  #peek(): number | undefined {
+    while ((this.#bytes[this.#position] ?? Number.POSITIVE_INFINITY) <= SPACE) this.#position += 1;
+    return this.#bytes[this.#position];
+  }
+
+  #take(byte: number): boolean {
+    if (this.#peek() !== byte) return false;
+    this.#position += 1;
+    return true;
+  }
+
+  #fail(): never {
+    throw new SyntaxError(`Not a JSON object, near byte ${this.#position}`);
+  }
+}
