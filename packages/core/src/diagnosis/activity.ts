@@ -1,0 +1,100 @@
+import type { Cause } from '../model/causes.ts';
+import type { Fact } from '../model/fact.ts';
+import type { RunMode, Verdict } from '../model/run.ts';
+import { toolLabel, workingCalls } from '../model/tool.ts';
+import { isWork, modelOf, type Turn } from '../model/turn.ts';
+
+export interface RunningTool {
+  thread_id: string;
+  label: string;
+  /** Whether it does nothing but wait, for an agent or a command started earlier. */
+  waits: boolean;
+  since: number;
+}
+
+/** What a session is doing, as far as its facts tell. */
+export interface Activity {
+  last_at: number;
+  has_turns: boolean;
+  model: string | null;
+  /** Of the main thread's last turn. */
+  context: { used_tokens: number; window_tokens: number | null };
+  /** One a thread: called, and not yet followed by a request. */
+  running_tools: RunningTool[];
+  /** The run that its turns last came through. */
+  run: { id: string; mode: RunMode; ended: { verdict: Verdict; cause: Cause | null } | null } | null;
+}
+
+const MOST_RUNNING_TOOLS = 32;
+
+export const NO_ACTIVITY: Activity = {
+  last_at: 0,
+  has_turns: false,
+  model: null,
+  context: { used_tokens: 0, window_tokens: null },
+  running_tools: [],
+  run: null,
+};
+
+export function stepActivity(before: Activity, fact: Fact): Activity {
+  const activity = { ...before, last_at: Math.max(before.last_at, fact.at) };
+  switch (fact.type) {
+    case 'turn_started':
+      return afterStart(activity, fact.turn);
+    case 'turn_ended':
+      return afterEnd(activity, fact.turn, fact.at);
+    case 'run_joined':
+      return { ...activity, running_tools: [], run: { id: fact.run_id, mode: fact.mode, ended: null } };
+    case 'run_ended':
+      if (activity.run?.id !== fact.run_id) return activity;
+      return {
+        ...activity,
+        running_tools: [],
+        run: { ...activity.run, ended: { verdict: fact.verdict, cause: fact.cause } },
+      };
+    default:
+      return activity;
+  }
+}
+
+function afterStart(activity: Activity, turn: Turn): Activity {
+  if (turn.purpose === 'prewarm') return activity;
+  return {
+    ...activity,
+    has_turns: true,
+    model: isMainThread(turn)
+      ? (turn.requested_model ?? activity.model)
+      : (activity.model ?? turn.requested_model),
+    running_tools: activity.running_tools.filter(({ thread_id }) => thread_id !== turn.thread_id),
+    run: turn.run_id === null ? null : activity.run,
+  };
+}
+
+function afterEnd(activity: Activity, turn: Turn, at: number): Activity {
+  if (!isWork(turn) || turn.status !== 'completed') return activity;
+  const next = { ...activity };
+
+  // Calls with no id, such as a web search, ran at the provider and are over.
+  const calls = workingCalls(turn.tool_calls).filter(({ call_id }) => call_id !== null);
+  const call = calls.find(({ kind }) => kind !== 'wait') ?? calls[0];
+  if (call) {
+    const tool = {
+      thread_id: turn.thread_id,
+      label: toolLabel(call),
+      waits: call.kind === 'wait',
+      since: at,
+    };
+    next.running_tools = [...activity.running_tools, tool].slice(-MOST_RUNNING_TOOLS);
+  }
+
+  if (isMainThread(turn)) {
+    next.model = modelOf(turn) ?? activity.model;
+    if (turn.usage)
+      next.context = { used_tokens: turn.usage.total_tokens, window_tokens: turn.context_window };
+  }
+  return next;
+}
+
+function isMainThread(turn: Turn): boolean {
+  return turn.depth === 0 && (turn.purpose === 'user' || turn.purpose === 'poll');
+}

@@ -1,0 +1,130 @@
+import { dirname } from 'node:path';
+import { DIAGNOSIS_VERSION, type Diagnosis, replay, type SessionSnapshot } from '../diagnosis/diagnosis.ts';
+import { EXIT, UserError } from '../model/errors.ts';
+import type { Totals } from '../model/usage.ts';
+import type { Database } from './database.ts';
+import { factsOf, turnsInFlight } from './facts.ts';
+import { storedThresholds } from './settings.ts';
+import { totalsIn } from './totals.ts';
+
+export interface Session extends SessionSnapshot {
+  project: string | null;
+  startedAt: number;
+  /** False while it has had only prewarms and background turns, as the TUI's title request has. */
+  visible: boolean;
+}
+
+export interface SessionFilter {
+  project?: string;
+  since?: number;
+  liveOnly?: boolean;
+}
+
+interface Row extends Totals {
+  id: string;
+  project: string | null;
+  started_at: number;
+  visible: number;
+  diagnosis: string | null;
+}
+
+/** Totals are not written here: turns add to them. */
+export function saveSession(database: Database, session: Session, exited: boolean): void {
+  database.run(
+    `INSERT INTO sessions (id, project, started_at, last_at, visible, exited, diagnosis) VALUES (?, ?, ?, ?, ?, ?, ?)
+     ON CONFLICT DO UPDATE SET project = excluded.project, last_at = excluded.last_at, visible = excluded.visible,
+       exited = excluded.exited, diagnosis = excluded.diagnosis`,
+    ...[session.id, session.project, session.startedAt, session.diagnosis.activity.last_at],
+    ...[Number(session.visible), Number(exited), JSON.stringify(session.diagnosis)],
+  );
+}
+
+export function loadSession(database: Database, id: string): Session | null {
+  return database.read(() => {
+    const row = database.get<Row>('SELECT * FROM sessions WHERE id = ?', id);
+    return row ? sessionFrom(database, row) : null;
+  });
+}
+
+export function unexitedSessionIds(database: Database): string[] {
+  return database.all<{ id: string }>('SELECT id FROM sessions WHERE NOT exited').map(({ id }) => id);
+}
+
+/** The most recent first. Rows are read page by page, so stop as soon as you have enough. */
+export function* listSessions(database: Database, filter: SessionFilter = {}): Generator<Session> {
+  const sql = `
+    SELECT * FROM sessions WHERE visible AND last_at >= @since AND (last_at, id) < (@last_at, @id)
+      ${filter.project === undefined ? '' : 'AND project = @project'} ${filter.liveOnly ? 'AND NOT exited' : ''}
+    ORDER BY last_at DESC, id DESC LIMIT 50`;
+  let after = { last_at: Number.MAX_SAFE_INTEGER, id: '' };
+
+  for (;;) {
+    const rows = database.all<Row & typeof after>(sql, {
+      project: filter.project,
+      since: filter.since ?? 0,
+      ...after,
+    });
+    for (const row of rows) yield sessionFrom(database, row);
+    const last = rows.at(-1);
+    if (!last) return;
+    after = { last_at: last.last_at, id: last.id };
+  }
+}
+
+/** `wanted` is an id, a unique prefix or `last`, which prefers the project that `cwd` is in. */
+export function findSession(database: Database, wanted: string, cwd: string): Session | null {
+  const id = wanted === 'last' ? lastSessionId(database, cwd) : idWithPrefix(database, wanted.trim());
+  return id === null ? null : loadSession(database, id);
+}
+
+/** The shortest prefix of at least 13 characters that names only this session. Ids begin with a time. */
+export function shortSessionId(database: Database, id: string): string {
+  const length = [13, 18, 23].find(
+    (candidate) => idsWithPrefix(database, id.slice(0, candidate)).length <= 1,
+  );
+  return id.slice(0, length);
+}
+
+function lastSessionId(database: Database, cwd: string): string | null {
+  const inProject = 'SELECT id FROM sessions WHERE visible AND project = ? ORDER BY last_at DESC LIMIT 1';
+  for (let folder = cwd; folder !== dirname(folder); folder = dirname(folder)) {
+    const row = database.get<{ id: string }>(inProject, folder);
+    if (row) return row.id;
+  }
+  return (
+    database.get<{ id: string }>('SELECT id FROM sessions WHERE visible ORDER BY last_at DESC LIMIT 1')?.id ??
+    null
+  );
+}
+
+function idWithPrefix(database: Database, prefix: string): string {
+  const exactCase = idsWithPrefix(database, prefix);
+  const ids = exactCase.length > 0 ? exactCase : idsWithPrefix(database, prefix.toLowerCase());
+  const [first] = ids;
+  if (first !== undefined && (ids.length === 1 || first === prefix)) return first;
+
+  const problem = first
+    ? `fits several sessions, among them ${ids.join(', ')}`
+    : 'is the start of no session id';
+  throw new UserError(`"${prefix}" ${problem}. \`blackbox sessions\` lists them.`, EXIT.usage);
+}
+
+function idsWithPrefix(database: Database, prefix: string): string[] {
+  const sql = 'SELECT id FROM sessions WHERE id >= ? AND id < ? AND (visible OR id = ?) ORDER BY id LIMIT 3';
+  return database.all<{ id: string }>(sql, prefix, `${prefix}\u{10ffff}`, prefix).map(({ id }) => id);
+}
+
+function sessionFrom(database: Database, row: Row): Session {
+  const thresholds = storedThresholds(database);
+  const cached: Diagnosis | null = row.diagnosis === null ? null : JSON.parse(row.diagnosis);
+  return {
+    id: row.id,
+    project: row.project,
+    startedAt: row.started_at,
+    visible: row.visible === 1,
+    totals: totalsIn(row),
+    diagnosis: cached?.version === DIAGNOSIS_VERSION ? cached : replay(factsOf(database, row.id), thresholds),
+    inFlight: turnsInFlight(database, row.id),
+    thresholds,
+  };
+}

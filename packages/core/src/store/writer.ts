@@ -1,0 +1,99 @@
+import { codeOf } from '../model/errors.ts';
+import type { Database } from './database.ts';
+
+export type Write = (database: Database) => void;
+
+export const DROP_REASONS = ['queue_full', 'write_failed', 'observer_failed'] as const;
+export type DropReason = (typeof DROP_REASONS)[number];
+
+export interface WriterEvents {
+  /** Writes are waiting for the database, for this reason; `null` when they flow again. */
+  onTrouble(error: unknown | null): void;
+  onDropped(reason: DropReason, error: unknown): void;
+  onCommitted(): void;
+}
+
+const LONGEST_QUEUE = 20_000;
+const LARGEST_BATCH = 500;
+const RETRY_MS = 100;
+/** The database cannot be written now, whatever the write. */
+const UNAVAILABLE = /^SQLITE_(BUSY|LOCKED|FULL|IOERR|READONLY|CANTOPEN|CORRUPT|NOTADB|NOMEM|PROTOCOL)/;
+
+/** Writes in order, one transaction a tick. It never waits on a lock and never throws: it queues, up to a bound. */
+export class Writer {
+  readonly #database: Database;
+  readonly #events: WriterEvents;
+  readonly #queue: Write[] = [];
+  #scheduled = false;
+  #trouble: unknown = null;
+
+  constructor(database: Database, events: WriterEvents) {
+    this.#database = database;
+    this.#events = events;
+    database.stopWaitingForLocks();
+  }
+
+  get isBehind(): boolean {
+    return this.#queue.length > 0;
+  }
+
+  get isStuck(): boolean {
+    return this.#trouble !== null;
+  }
+
+  /** For a failed read, which is as loud as a failed write. */
+  report(error: unknown): void {
+    this.#events.onDropped('observer_failed', error);
+  }
+
+  add(write: Write): void {
+    if (this.#queue.length < LONGEST_QUEUE) this.#queue.push(write);
+    else this.#events.onDropped('queue_full', this.#trouble);
+    this.#schedule(setImmediate);
+  }
+
+  /** Writes all that is queued now, if the database allows. */
+  flush(): void {
+    while (this.#queue.length > 0 && this.#writeBatch());
+  }
+
+  #schedule(later: (work: () => void) => unknown): void {
+    if (this.#scheduled) return;
+    this.#scheduled = true;
+    later(() => {
+      this.#scheduled = false;
+      const isFlowing = this.#queue.length === 0 || this.#writeBatch();
+      if (this.#queue.length > 0)
+        this.#schedule(isFlowing ? setImmediate : (work) => setTimeout(work, RETRY_MS));
+    });
+  }
+
+  #writeBatch(): boolean {
+    const batch = this.#queue.slice(0, LARGEST_BATCH);
+    let current = 0;
+    try {
+      this.#database.write(() => {
+        for (; current < batch.length; current += 1) batch[current]?.(this.#database);
+      });
+    } catch (error) {
+      return this.#recover(error, Math.min(current, batch.length - 1));
+    }
+
+    this.#queue.splice(0, batch.length);
+    if (this.#trouble !== null) this.#events.onTrouble(null);
+    this.#trouble = null;
+    this.#events.onCommitted();
+    return true;
+  }
+
+  #recover(error: unknown, culprit: number): boolean {
+    if (UNAVAILABLE.test(codeOf(error) ?? '')) {
+      if (this.#trouble === null) this.#events.onTrouble(error);
+      this.#trouble = error;
+      return false;
+    }
+    this.#queue.splice(culprit, 1);
+    this.#events.onDropped('write_failed', error);
+    return true;
+  }
+}
