@@ -1,0 +1,90 @@
+import { EventEmitter, once } from 'node:events';
+import type { IncomingMessage } from 'node:http';
+import type { Route, Upstream } from '../model/route.ts';
+
+export interface Destination {
+  /** `null` for traffic that belongs to no run. */
+  runId: string | null;
+  upstream: Upstream;
+  url: URL;
+}
+
+export interface Refusal {
+  status: number;
+  message: string;
+}
+
+const RUN_PATH = /^\/r\/([\w-]+)\/([\w.-]+)([/?].*)?$/;
+const OPEN_PATH = /^\/(v1|backend-api)([/?]|$)/;
+const MODEL_PATH = /\/responses(\/compact)?\/?$/;
+// After a restart of the recorder, this is how long a supervisor has to register its run again.
+const WAIT_FOR_RUN_MS = 5000;
+
+const CLOSED: Refusal = {
+  status: 403,
+  message:
+    'Blackbox forwards only for runs that it started. Start Codex with `blackbox run codex`, ' +
+    'or open this path with `blackbox up --desktop` or BLACKBOX_UPSTREAM.',
+};
+const NO_SUCH_RUN: Refusal = {
+  status: 404,
+  message: 'This Blackbox run has ended, or never was. Start Codex again with `blackbox run codex`.',
+};
+
+/** Where each path goes. Routes can hold secrets, so they live here alone, in memory. */
+export class Routes {
+  /** For paths that belong to no run. Closed while `null`. */
+  open: Route | null = null;
+  readonly #byRun = new Map<string, Map<string, Route>>();
+  readonly #registrations = new EventEmitter().setMaxListeners(0);
+
+  add(runId: string, routes: Record<string, Route>): void {
+    this.#byRun.set(runId, new Map(Object.entries(routes)));
+    this.#registrations.emit(`run ${runId}`);
+  }
+
+  remove(runId: string): void {
+    this.#byRun.delete(runId);
+  }
+
+  async resolve(request: IncomingMessage): Promise<Destination | Refusal> {
+    const path = request.url ?? '';
+    const [, runId, name = '', rest = ''] = RUN_PATH.exec(path) ?? [];
+    if (runId === undefined) {
+      return this.open && OPEN_PATH.test(path)
+        ? destination(null, this.open, openPath(path), request)
+        : CLOSED;
+    }
+
+    if (!this.#byRun.has(runId)) {
+      const signal = AbortSignal.timeout(WAIT_FOR_RUN_MS);
+      await once(this.#registrations, `run ${runId}`, { signal }).catch(() => {});
+    }
+    const route = this.#byRun.get(runId)?.get(name);
+    return route ? destination(runId, route, rest, request) : NO_SUCH_RUN;
+  }
+}
+
+export function isModelPath(url: URL): boolean {
+  return MODEL_PATH.test(url.pathname);
+}
+
+/** Both spellings of a base URL lead to the upstream's own. */
+function openPath(path: string): string {
+  return path.replace(/^\/backend-api\/codex(?=[/?]|$)/, '/v1').replace(/^\/backend-api(?=[/?]|$)/, '');
+}
+
+function destination(
+  runId: string | null,
+  route: Route,
+  path: string,
+  request: IncomingMessage,
+): Destination {
+  const upstream = (request.headers['chatgpt-account-id'] && route.chatgptUpstream) || route.upstream;
+  const base = upstream.baseUrl.replace(/\/+$/, '');
+  // Ollama's own API, and ChatGPT's, stand beside the base URL rather than under it.
+  const href = /^\/v1([/?]|$)/.test(path)
+    ? base + path.slice('/v1'.length)
+    : base.replace(/(\/v1|(?<=\/backend-api)\/codex)$/, '') + path;
+  return { runId, upstream, url: new URL(href) };
+}
