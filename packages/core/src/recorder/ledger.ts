@@ -1,0 +1,182 @@
+import { decide, hasExited } from '../diagnosis/decide.ts';
+import { advance, NO_DIAGNOSIS } from '../diagnosis/diagnosis.ts';
+import type { Config } from '../home/config-schema.ts';
+import type { Metrics } from '../metrics/metrics.ts';
+import type { Decision } from '../model/decision.ts';
+import type { EventBody } from '../model/event.ts';
+import type { Fact } from '../model/fact.ts';
+import { endOf, isWork, type Turn, totalsOf } from '../model/turn.ts';
+import { addTotals, NO_TOTALS } from '../model/usage.ts';
+import type { LiveRun } from '../runs/live-run.ts';
+import type { Database } from '../store/database.ts';
+import { appendEvent } from '../store/events.ts';
+import { lastSerial, saveFact, saveProgress } from '../store/facts.ts';
+import { saveQuota } from '../store/quota.ts';
+import { loadSession, type Session, saveSession, unexitedSessionIds } from '../store/sessions.ts';
+import type { Writer } from '../store/writer.ts';
+import type { ThreadMemory } from '../turns/thread-memory.ts';
+import type { Identity } from '../wire/identity.ts';
+import { Announcer, eventsOf } from './events.ts';
+import type { LiveConfig } from './live-config.ts';
+
+export interface LiveSession extends Session {
+  threads: Map<string, ThreadMemory>;
+  announcer: Announcer;
+}
+
+/** Takes each fact to its session's diagnosis, the metrics, the events and the store. Holds the live sessions. */
+export class Ledger {
+  /** The sessions whose upstream cannot be reached now. */
+  readonly inOutage = new Set<string>();
+  readonly #sessions = new Map<string, LiveSession>();
+  readonly #database: Database;
+  readonly #writer: Writer;
+  readonly #metrics: Metrics;
+  readonly #config: LiveConfig;
+  #serial: number;
+
+  constructor(database: Database, writer: Writer, metrics: Metrics, config: LiveConfig) {
+    this.#database = database;
+    this.#writer = writer;
+    this.#metrics = metrics;
+    this.#config = config;
+    this.#serial = lastSerial(database);
+  }
+
+  get config(): Config {
+    return this.#config.current;
+  }
+
+  /** Takes up what an earlier recorder left. Nobody saw how its turns in flight ended. */
+  resume(): void {
+    for (const id of unexitedSessionIds(this.#database)) {
+      const session = this.session(id);
+      for (const cut of session.inFlight) {
+        const turn: Turn = {
+          ...cut,
+          status: 'unknown',
+          duration_ms: Math.max(0, cut.progress_at - cut.started_at),
+        };
+        this.record(session, { type: 'turn_ended', at: endOf(turn), turn });
+      }
+    }
+  }
+
+  /** Rising numbers for turns and facts. They follow the clock, so they are unique with no help from the store. */
+  nextSerial(): number {
+    this.#serial = Math.max(this.#serial + 1, Date.now() * 1000);
+    return this.#serial;
+  }
+
+  session(id: string): LiveSession {
+    const session = this.#sessions.get(id) ?? this.#load(id);
+    this.#sessions.set(id, session);
+    return session;
+  }
+
+  sessionsOfRun(runId: string): string[] {
+    return [...this.#sessions.values()]
+      .filter(({ diagnosis }) => diagnosis.activity.run?.id === runId)
+      .map(({ id }) => id);
+  }
+
+  /** The session of a request, which thereby joins the request's run. Requests that name none share one. */
+  sessionOf(identity: Identity, run: LiveRun | null): LiveSession {
+    const session = this.session(
+      identity.sessionId ?? `unnamed-${run?.id ?? new Date().toISOString().slice(0, 10)}`,
+    );
+    session.project ??= identity.project ?? run?.record.project ?? null;
+    if (run?.join(session.id, identity.purpose) && session.diagnosis.activity.run?.id !== run.id) {
+      this.record(session, { type: 'run_joined', at: Date.now(), run_id: run.id, mode: run.record.mode });
+    }
+    return session;
+  }
+
+  record(session: LiveSession, fact: Fact): void {
+    if ('turn' in fact) this.#noteTurn(session, fact.type, fact.turn);
+    session.visible ||=
+      'turn' in fact ? isWork(fact.turn) : fact.type === 'outage_began' || fact.type === 'observed';
+    session.thresholds = this.#config.thresholds;
+    session.diagnosis = advance(session.diagnosis, fact, session.thresholds);
+    this.#metrics.count(fact);
+
+    // A turn goes on changing, and the write may have to wait.
+    const copy = 'turn' in fact ? { ...fact, turn: { ...fact.turn } } : fact;
+    const order = this.nextSerial();
+    this.#review(session, eventsOf(fact), (database) => {
+      saveFact(database, session.id, copy, order);
+      if (copy.type === 'turn_ended')
+        for (const reading of copy.turn.quota) saveQuota(database, reading, copy.at);
+    });
+  }
+
+  saveProgress(turn: Turn): void {
+    const copy = { ...turn };
+    // Progress is soon outdated, so it takes no room in a queue that is not moving.
+    if (!this.#writer.isStuck) this.#writer.add((database) => saveProgress(database, copy));
+  }
+
+  /** Called once a second: time alone can change a decision. */
+  tick(): void {
+    for (const session of this.#sessions.values()) {
+      session.thresholds = this.#config.thresholds;
+      const exited = this.#review(session, []);
+      if (exited && session.inFlight.length === 0 && !this.#writer.isBehind)
+        this.#sessions.delete(session.id);
+    }
+  }
+
+  liveDecisions(now: number): Decision[] {
+    const live = [...this.#sessions.values()].filter(
+      (session) => session.visible && !hasExited(session, now),
+    );
+    return live.map((session) => decide(session, now));
+  }
+
+  #noteTurn(session: LiveSession, type: 'turn_started' | 'turn_ended', turn: Turn): void {
+    const others = session.inFlight.filter(({ id }) => id !== turn.id);
+    session.inFlight = type === 'turn_started' ? [...others, turn] : others;
+    if (type === 'turn_ended') session.totals = addTotals(session.totals, totalsOf(turn));
+  }
+
+  /** Stores the session with its news, where there is any. Answers whether it has exited. */
+  #review(session: LiveSession, ofFact: EventBody[], saveNews?: (database: Database) => void): boolean {
+    const at = Date.now();
+    const { exited, hasChanged, events, raised } = session.announcer.review(session, ofFact, at);
+    for (const cause of raised) this.#metrics.countFinding(cause);
+    if (exited) this.inOutage.delete(session.id);
+    if (!saveNews && !hasChanged) return exited;
+
+    const snapshot = { ...session };
+    const owner = { at, session_id: session.id, run_id: session.diagnosis.activity.run?.id ?? null };
+    this.#writer.add((database) => {
+      saveSession(database, snapshot, exited && snapshot.inFlight.length === 0);
+      saveNews?.(database);
+      for (const event of events) appendEvent(database, { ...owner, ...event });
+    });
+    return exited;
+  }
+
+  #load(id: string): LiveSession {
+    const session = this.#stored(id) ?? {
+      id,
+      project: null,
+      startedAt: Date.now(),
+      visible: false,
+      totals: NO_TOTALS,
+      diagnosis: NO_DIAGNOSIS,
+      inFlight: [],
+      thresholds: this.#config.thresholds,
+    };
+    return { ...session, threads: new Map(), announcer: new Announcer(session) };
+  }
+
+  #stored(id: string): Session | null {
+    try {
+      return loadSession(this.#database, id);
+    } catch (error) {
+      this.#writer.report(error);
+      return null;
+    }
+  }
+}

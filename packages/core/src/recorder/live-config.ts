@@ -1,0 +1,38 @@
+import { statSync } from 'node:fs';
+import { readConfigFile } from '../home/config.ts';
+import type { Config } from '../home/config-schema.ts';
+import { messageOf } from '../model/errors.ts';
+import { type Thresholds, thresholdsWith } from '../model/thresholds.ts';
+import { log } from './log.ts';
+
+/** `config.toml` as it is now. While an edit has left it invalid, the last valid one stays in force. */
+export class LiveConfig {
+  current: Config = {};
+  thresholds: Thresholds = thresholdsWith();
+  problem: string | null = null;
+  readonly #path: string;
+  readonly #onChange: (config: Config) => void;
+  #stamp: string | null = null;
+
+  constructor(path: string, onChange: (config: Config) => void) {
+    this.#path = path;
+    this.#onChange = onChange;
+  }
+
+  /** Costs one `stat` where nothing has changed. */
+  refresh(): void {
+    try {
+      const stats = statSync(this.#path, { throwIfNoEntry: false });
+      const stamp = `${stats?.ino} ${stats?.mtimeMs} ${stats?.size}`;
+      if (stamp === this.#stamp) return;
+      this.#stamp = stamp;
+      this.current = readConfigFile(this.#path);
+      this.thresholds = thresholdsWith(this.current.thresholds);
+      this.problem = null;
+      this.#onChange(this.current);
+    } catch (error) {
+      this.problem = messageOf(error);
+      log(`Keeping the last valid settings. ${this.problem}`);
+    }
+  }
+}

@@ -1,0 +1,78 @@
+// The recorder's process. The command line starts it, sends one order, and leaves once it has the report.
+
+import { createServer } from 'node:http';
+import { createApi } from '../api/app.ts';
+import { type Address, saveAddress } from '../home/address.ts';
+import { homeAt } from '../home/paths.ts';
+import { ensureToken } from '../home/token.ts';
+import { messageOf } from '../model/errors.ts';
+import { VERSION } from '../model/version.ts';
+import { createProxyServer } from '../proxy/server.ts';
+import { openDatabase, takeLock } from '../store/database.ts';
+import { listen } from './listen.ts';
+import { describeFault, log } from './log.ts';
+import type { StartOrder, StartReport } from './protocol.ts';
+import { Recorder } from './recorder.ts';
+
+const TICK_MS = 1000;
+
+process.title = 'blackbox-recorder';
+process.umask(0o077);
+process.once('message', async (order: StartOrder) => {
+  const report = await start(order).catch(
+    (error): StartReport => ({ outcome: 'failed', message: messageOf(error) }),
+  );
+  process.send?.(report, () => report.outcome === 'listening' || process.exit(1));
+});
+
+async function start(order: StartOrder): Promise<StartReport> {
+  const home = homeAt(order.folder);
+  const lock = takeLock(home.lock);
+  if (!lock) return { outcome: 'already_running' };
+
+  const token = ensureToken(home);
+  const recorder = new Recorder(home, token, openDatabase(home.database));
+  const proxy = createProxyServer(recorder.routes, recorder.witness, recorder.onFault);
+  const api = createServer();
+  const address: Address = {
+    ports: { proxy: await listen(proxy, order.ports.proxy), api: await listen(api, order.ports.api) },
+    fixed: { proxy: order.ports.proxy.setBy !== null, api: order.ports.api.setBy !== null },
+    resident: order.resident,
+  };
+
+  let isStopping = false;
+  async function stop(reason: string): Promise<void> {
+    if (isStopping) return;
+    isStopping = true;
+    log(`Stopping: ${reason}.`);
+    proxy.close();
+    api.close();
+    await recorder.close().catch((error) => log(`Could not close the database: ${describeFault(error)}`));
+    lock?.release();
+    process.exit(0);
+  }
+
+  let lastUsed = performance.now();
+  const noteUse = (): void => {
+    lastUsed = performance.now();
+  };
+  function tick(): void {
+    if (isStopping) return;
+    recorder.tick();
+    if (recorder.isBusy) noteUse();
+    const isIdle = performance.now() - lastUsed > recorder.config.thresholds.recorder_idle;
+    if (isIdle && !address.resident) stop('idle');
+  }
+
+  const save = (): void => saveAddress(home, address);
+  api.on('request', createApi({ recorder, token, address, saveAddress: save, stop, noteUse }));
+  proxy.on('request', noteUse);
+  save();
+
+  // Codex waits forever on a dead proxy, so no fault in recording may end this process.
+  process.on('uncaughtException', recorder.onFault);
+  for (const signal of ['SIGTERM', 'SIGINT'] as const) process.on(signal, () => stop(signal));
+  setInterval(tick, TICK_MS);
+  log(`Blackbox ${VERSION} records on port ${address.ports.proxy}, with its API on ${address.ports.api}.`);
+  return { outcome: 'listening' };
+}

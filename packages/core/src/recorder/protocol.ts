@@ -1,0 +1,54 @@
+import type { Ports } from '../home/address.ts';
+import type { Finding } from '../model/finding.ts';
+import type { ContextWindows, Route } from '../model/route.ts';
+import type { RunEnd, RunPlan } from '../model/run.ts';
+import type { PortWish } from './listen.ts';
+
+// What the command line and the recorder say to each other.
+
+/** The first and only message to a new recorder, over its IPC channel. */
+export interface StartOrder {
+  folder: string;
+  ports: Record<keyof Ports, PortWish>;
+  resident: boolean;
+}
+
+export type StartReport =
+  { outcome: 'listening' } | { outcome: 'already_running' } | { outcome: 'failed'; message: string };
+
+export interface Health {
+  status: 'ok';
+  pid: number;
+  version: string;
+  proof?: string;
+}
+
+/** `GET /api/recorder` */
+export interface RecorderState {
+  live_runs: { id: string; label: string | null; project: string }[];
+  turns_in_flight: number;
+  resident: boolean;
+  /** Where traffic that belongs to no run goes, without its secrets. */
+  open_to: string | null;
+  /** What keeps it from recording, or from reading its settings. */
+  problems: string[];
+}
+
+/** `PATCH /api/recorder`. What is left out stays as it is. */
+export interface RecorderChange {
+  resident?: true;
+  open?: { route: Route; windows?: ContextWindows };
+}
+
+/** `PUT /api/runs/ID` */
+export interface Registration {
+  plan: RunPlan;
+  routes: Record<string, Route>;
+  windows: ContextWindows;
+}
+
+/** `POST /api/runs/ID/end`, which answers with the receipt. */
+export interface EndReport {
+  end: RunEnd;
+  findings: Finding[];
+}

@@ -1,0 +1,108 @@
+import { EventEmitter } from 'node:events';
+import type { Home } from '../home/paths.ts';
+import { Metrics } from '../metrics/metrics.ts';
+import { isWork } from '../model/turn.ts';
+import { withoutUrlSecrets } from '../privacy/urls.ts';
+import { Routes } from '../proxy/routes.ts';
+import { Runs } from '../runs/runs.ts';
+import type { Database } from '../store/database.ts';
+import { saveThresholds } from '../store/settings.ts';
+import { type DropReason, Writer } from '../store/writer.ts';
+import { RequestReader } from '../turns/request-reader.ts';
+import { WireWitness } from '../turns/witness.ts';
+import { Ledger } from './ledger.ts';
+import { LiveConfig } from './live-config.ts';
+import { describeFault, log } from './log.ts';
+import type { RecorderState } from './protocol.ts';
+
+/** The recorder's parts, joined. It has no port and no lifetime: `main.ts` gives it those. */
+export class Recorder {
+  readonly routes = new Routes();
+  /** Emits `commit` after each write, for those who follow the events table. */
+  readonly changes = new EventEmitter().setMaxListeners(0);
+  readonly database: Database;
+  readonly metrics: Metrics;
+  readonly config: LiveConfig;
+  readonly writer: Writer;
+  readonly ledger: Ledger;
+  readonly runs: Runs;
+  readonly witness: WireWitness;
+  #storeTrouble: string | null = null;
+  #dropped = 0;
+
+  constructor(home: Home, token: string, database: Database) {
+    this.database = database;
+    this.metrics = new Metrics({
+      decisions: () => this.ledger.liveDecisions(Date.now()),
+      silences: () => this.#silences(),
+    });
+    this.writer = new Writer(database, {
+      onTrouble: (error) => this.#noteTrouble(error),
+      onDropped: (reason, error) => this.#noteDropped(reason, error),
+      onCommitted: () => this.changes.emit('commit'),
+    });
+    this.config = new LiveConfig(home.config, ({ thresholds = {} }) =>
+      this.writer.add((store) => saveThresholds(store, thresholds)),
+    );
+    this.ledger = new Ledger(database, this.writer, this.metrics, this.config);
+    this.runs = new Runs(this, (runId) => this.witness.closeTurns(runId));
+    this.witness = new WireWitness(this.ledger, this.runs, new RequestReader(token), this.onFault);
+
+    this.config.refresh();
+    this.ledger.resume();
+    this.runs.resume();
+    this.writer.flush();
+  }
+
+  readonly onFault = (error: unknown): void => this.#noteDropped('observer_failed', error);
+
+  get isBusy(): boolean {
+    return this.runs.live.length > 0 || this.witness.openTurns.size > 0;
+  }
+
+  /** Called once a second. */
+  tick(): void {
+    this.config.refresh();
+    this.witness.tick();
+    this.ledger.tick();
+    this.runs.tick();
+  }
+
+  state(): Omit<RecorderState, 'resident'> {
+    const dropped = this.#dropped > 0 ? `It has dropped ${this.#dropped} records; its log says why.` : null;
+    return {
+      live_runs: this.runs.live.map(({ record: { id, label, project } }) => ({ id, label, project })),
+      turns_in_flight: this.witness.openTurns.size,
+      open_to: this.routes.open && withoutUrlSecrets(this.routes.open.upstream.baseUrl),
+      problems: [this.#storeTrouble, dropped, this.config.problem].filter((problem) => problem !== null),
+    };
+  }
+
+  async close(): Promise<void> {
+    for (const turn of this.witness.openTurns) turn.endAs({ status: 'unknown', error: null });
+    await this.witness.closeTurns();
+    this.writer.flush();
+    this.database.close();
+  }
+
+  #silences(): number[] {
+    const now = performance.now();
+    const working = [...this.witness.openTurns].filter(({ isOpen, record }) => isOpen && isWork(record.turn));
+    return working.map(({ clock }) => clock.silence(now));
+  }
+
+  #noteTrouble(error: unknown | null): void {
+    this.#storeTrouble = error === null ? null : `It cannot write its database: ${describeFault(error)}.`;
+    log(
+      this.#storeTrouble
+        ? `${this.#storeTrouble} Traffic flows, and records wait in memory.`
+        : 'Writing again.',
+    );
+  }
+
+  #noteDropped(reason: DropReason, error: unknown): void {
+    this.#dropped += 1;
+    this.metrics.countDropped(reason);
+    log(`Dropped a record (${reason}): ${describeFault(error)}`);
+  }
+}

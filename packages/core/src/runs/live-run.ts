@@ -1,0 +1,78 @@
+import { EventEmitter } from 'node:events';
+import type { Run, RunPlan, RunWork } from '../model/run.ts';
+import { hasOutput, isWork, type Purpose, type Turn, totalsOf } from '../model/turn.ts';
+import { addTotals, NO_TOTALS } from '../model/usage.ts';
+import { Catalogue } from '../turns/catalogue.ts';
+
+export function newRun(id: string, plan: RunPlan): Run {
+  const work: RunWork = {
+    session_id: null,
+    totals: NO_TOTALS,
+    first_request_at: null,
+    longest_silence_ms: 0,
+    unreachable_since: null,
+    completed_turns: 0,
+    turns_with_output: 0,
+    commands: 0,
+    start_failures: {},
+    blocked: false,
+  };
+  return { id, ...plan, processes: [], work, findings: [], receipt: null };
+}
+
+/** A run with no verdict yet: it keeps the tally of the run's work. Emits `change`. */
+export class LiveRun extends EventEmitter {
+  readonly record: Run;
+  /** Every session that it has touched, the hidden ones too. */
+  readonly sessionIds = new Set<string>();
+  catalogue = new Catalogue();
+
+  constructor(record: Run) {
+    super();
+    this.record = record;
+  }
+
+  get id(): string {
+    return this.record.id;
+  }
+
+  /** Answers whether the session is new to the run. */
+  join(sessionId: string, purpose: Purpose): boolean {
+    const { session_id: current } = this.record.work;
+    const isMain = purpose === 'user' || (current === null && purpose !== 'background');
+    if (isMain && current !== sessionId) this.#change({ session_id: sessionId });
+
+    const isNew = !this.sessionIds.has(sessionId);
+    this.sessionIds.add(sessionId);
+    return isNew;
+  }
+
+  noteRequest(): void {
+    if (this.record.work.first_request_at === null) this.#change({ first_request_at: Date.now() });
+  }
+
+  noteOutage(isUnreachable: boolean): void {
+    if (isUnreachable === (this.record.work.unreachable_since !== null)) return;
+    this.#change({ unreachable_since: isUnreachable ? Date.now() : null });
+  }
+
+  noteTurn(turn: Turn): void {
+    if (turn.purpose === 'prewarm') return;
+    const { work } = this.record;
+    const isAnswer = isWork(turn) && turn.purpose !== 'compaction';
+    // A reply that could not be read may have held anything, and is not held against the run.
+    const mayHaveOutput = hasOutput(turn) || turn.uninspected === 'reply';
+    this.#change({
+      totals: addTotals(work.totals, totalsOf(turn)),
+      longest_silence_ms: Math.max(work.longest_silence_ms, turn.longest_silence_ms ?? 0),
+      completed_turns: work.completed_turns + Number(isAnswer && turn.status === 'completed'),
+      turns_with_output: work.turns_with_output + Number(isAnswer && mayHaveOutput),
+      blocked: work.blocked || (turn.status === 'blocked' && isWork(turn)),
+    });
+  }
+
+  #change(changes: Partial<RunWork>): void {
+    this.record.work = { ...this.record.work, ...changes };
+    this.emit('change');
+  }
+}

@@ -1,0 +1,78 @@
+import type { Transform } from 'node:stream';
+import zlib from 'node:zlib';
+import { Decompress } from 'fzstd';
+
+/** Undoes a reply's `Content-Encoding` as it streams. The reply itself is forwarded as it came. */
+export interface Decoder {
+  write(bytes: Buffer): void;
+  /** Calls back once all that was written has been passed on. */
+  end(onDone: () => void): void;
+}
+
+export interface DecoderOutput {
+  onBytes(bytes: Buffer): void;
+  /** The rest cannot be read. */
+  onUnreadable(): void;
+}
+
+// A stream that is cut short is no fault of its encoding, and what came before the cut still counts.
+const TOLERANT = { finishFlush: zlib.constants.Z_SYNC_FLUSH };
+const TOLERANT_BROTLI = { finishFlush: zlib.constants.BROTLI_OPERATION_FLUSH };
+const LARGEST_DECODED_REPLY = 256 * 1024 * 1024;
+
+export function decoderFor(encoding: string | undefined, output: DecoderOutput): Decoder {
+  switch (encoding?.toLowerCase() ?? 'identity') {
+    case 'identity':
+      return { write: output.onBytes, end: (onDone) => onDone() };
+    case 'zstd':
+      return zstdDecoder(output);
+    case 'br':
+      return zlibDecoder(zlib.createBrotliDecompress(TOLERANT_BROTLI), output);
+    default:
+      return zlibDecoder(zlib.createUnzip(TOLERANT), output);
+  }
+}
+
+function zlibDecoder(stream: Transform, output: DecoderOutput): Decoder {
+  const closed = new Promise((resolve) => stream.on('close', resolve));
+  let size = 0;
+  stream.on('error', output.onUnreadable).on('data', (bytes: Buffer) => {
+    size += bytes.length;
+    if (size > LARGEST_DECODED_REPLY) stream.destroy(new RangeError('Too large'));
+    else output.onBytes(bytes);
+  });
+
+  return {
+    write: (bytes) => stream.destroyed || stream.write(bytes),
+    end(onDone) {
+      stream.end();
+      closed.then(onDone);
+    },
+  };
+}
+
+function zstdDecoder(output: DecoderOutput): Decoder {
+  let size = 0;
+  let stream: Decompress | null = new Decompress((bytes) => {
+    size += bytes.length;
+    if (size > LARGEST_DECODED_REPLY) throw new RangeError('Too large');
+    output.onBytes(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+  });
+
+  function push(bytes: Buffer, isLast: boolean): void {
+    try {
+      stream?.push(bytes, isLast);
+    } catch {
+      stream = null;
+      if (!isLast) output.onUnreadable();
+    }
+  }
+
+  return {
+    write: (bytes) => push(bytes, false),
+    end(onDone) {
+      push(Buffer.alloc(0), true);
+      onDone();
+    },
+  };
+}

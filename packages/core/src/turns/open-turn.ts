@@ -1,0 +1,159 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { asText } from '../model/json.ts';
+import type { Closure, Exchange } from '../proxy/witness.ts';
+import { BodyReader } from '../wire/body.ts';
+import { ReplyReader } from '../wire/reply.ts';
+import type { RequestFacts } from '../wire/request.ts';
+import { TurnClock } from './clock.ts';
+import { type Decoder, decoderFor } from './decoder.ts';
+import { closedOutcome, type Outcome, statedOutcome } from './outcome.ts';
+import type { RequestReader } from './request-reader.ts';
+import type { TurnRecord } from './turn-record.ts';
+
+// A turn is on disk within this time of its start, even where its request is still on its way.
+const LONGEST_WAIT_FOR_REQUEST_MS = 50;
+
+/** Follows one turn on the wire, and tells its record when it has started, moved and ended. */
+export class OpenTurn {
+  readonly exchange: Exchange;
+  readonly record: TurnRecord;
+  readonly clock = new TurnClock(performance.now());
+  /** Settles when the turn's end has been recorded. */
+  readonly recorded: Promise<void>;
+
+  readonly #requests: RequestReader;
+  readonly #reply: ReplyReader;
+  readonly #startTimer: NodeJS.Timeout;
+  #request: Promise<RequestFacts | null> | null = null;
+  #http: { status: number; headers: IncomingHttpHeaders; body: BodyReader; decoder: Decoder } | null = null;
+  #isClosing = false;
+  #hasEnded = false;
+  #onEnd: (outcome: (conversation: string) => Outcome) => void = () => {};
+
+  constructor(exchange: Exchange, record: TurnRecord, requests: RequestReader) {
+    this.exchange = exchange;
+    this.record = record;
+    this.#requests = requests;
+    this.#reply = new ReplyReader(requests.hash);
+    this.#startTimer = setTimeout(() => record.start(), LONGEST_WAIT_FOR_REQUEST_MS);
+    this.recorded = this.#recordEnd();
+  }
+
+  get isOpen(): boolean {
+    return !this.#hasEnded;
+  }
+
+  get isUploaded(): boolean {
+    return this.#request !== null;
+  }
+
+  onRequest(chunks: Buffer[] | null): void {
+    if (this.#hasEnded) return;
+    this.clock.restartSilence(performance.now());
+    const encoding =
+      this.exchange.transport === 'sse' ? asText(this.exchange.headers['content-encoding']) : null;
+    const reading = chunks ? this.#requests.read(chunks, encoding) : Promise.resolve(null);
+    this.#request = reading.then((facts) => {
+      clearTimeout(this.#startTimer);
+      this.record.describe(facts);
+      return facts;
+    });
+  }
+
+  onHeld(isHeld: boolean): void {
+    if (isHeld === (this.clock.stage === 'connecting')) return;
+    this.clock.stage = isHeld ? 'connecting' : 'before_headers';
+    this.clock.restartSilence(performance.now());
+  }
+
+  onHeaders(status: number | null, headers: IncomingHttpHeaders): void {
+    this.clock.stage = 'before_first_event';
+    this.#reply.readHeaders(headers);
+    if (status === null) return;
+
+    const body = new BodyReader(status >= 300, (data) => this.onEvent(data));
+    const decoder = decoderFor(headers['content-encoding'], {
+      onBytes: (bytes) => body.write(bytes),
+      onUnreadable: () => {
+        this.#reply.hasGaps = true;
+      },
+    });
+    this.#http = { status, headers, body, decoder };
+  }
+
+  onBytes(bytes: Buffer): void {
+    if (this.#hasEnded || this.#isClosing) return;
+    this.#http?.decoder.write(bytes);
+    // What cannot be read may still be work, and must not be taken for a stall.
+    if (this.#reply.hasGaps || this.#http?.body.isOpaque) this.clock.beat('progress', performance.now());
+  }
+
+  onEvent(data: string | Buffer): void {
+    if (this.#hasEnded) return;
+    const reply = this.#reply;
+    const hadId = reply.responseId !== null;
+    this.clock.beat(reply.readEvent(data), performance.now());
+
+    const { ending } = reply;
+    if (ending) this.#end((conversation) => statedOutcome(ending, this.exchange, conversation));
+    // The id joins the turn to the session file, should the recorder die before the turn ends.
+    else if (!hadId && reply.responseId !== null) this.saveProgress();
+  }
+
+  onClosed(closure: Closure): void {
+    if (this.#isClosing) return;
+    this.#isClosing = true;
+    if (this.#http) this.#http.decoder.end(() => this.#close(closure));
+    else this.#close(closure);
+  }
+
+  /** Ends the turn for a reason that is not on the wire. */
+  endAs(outcome: Outcome): void {
+    this.#end(() => outcome);
+  }
+
+  saveProgress(): void {
+    const now = performance.now();
+    this.record.progress(
+      this.#reply,
+      this.clock.timings(now),
+      Math.round(Date.now() - this.clock.silence(now)),
+    );
+  }
+
+  #close(closure: Closure): void {
+    if (this.#hasEnded) return;
+    const reply = this.#reply;
+    if (this.#http) {
+      const { status, headers, body } = this.#http;
+      const whole = body.end();
+      if (status >= 300) reply.refuse({ status, headers, body: whole });
+      else if (body.isOpaque) reply.readWhole(whole);
+      reply.hasGaps ||= body.isOpaque;
+    }
+
+    const { ending } = reply;
+    this.#end((conversation) =>
+      ending
+        ? statedOutcome(ending, this.exchange, conversation)
+        : closedOutcome(closure, reply, this.exchange),
+    );
+  }
+
+  #end(outcome: (conversation: string) => Outcome): void {
+    if (this.#hasEnded) return;
+    this.#hasEnded = true;
+    this.#onEnd(outcome);
+  }
+
+  async #recordEnd(): Promise<void> {
+    const [outcome, now] = await new Promise<[(conversation: string) => Outcome, number]>((resolve) => {
+      this.#onEnd = (ended) => resolve([ended, performance.now()]);
+    });
+    // A quick reply can be over before its request has been read.
+    const request = await this.#request;
+    clearTimeout(this.#startTimer);
+    const timings = { ...this.clock.timings(now), duration_ms: this.clock.elapsed(now) };
+    this.record.end(this.#reply, timings, outcome(request?.conversation ?? ''));
+  }
+}

@@ -1,0 +1,72 @@
+import { displacedModel } from '../model/model-names.ts';
+import { type ToolCall, type ToolResult, workingCalls } from '../model/tool.ts';
+import type { Turn } from '../model/turn.ts';
+import { comparePrefixes, type Prefix, type RequestFacts } from '../wire/request.ts';
+
+/** What must be remembered of one thread to understand its next turn. Lost on a restart, at the cost of those links. */
+export class ThreadMemory {
+  depth = 0;
+  /** How many of its turns were cut as stalled since one last completed. */
+  stallCuts = 0;
+  #last: { turn: Turn; lastItem: number | null; prefix: Prefix } | null = null;
+  #calls: ToolCall[] = [];
+  #models: Pick<Turn, 'requested_model' | 'served_model'> | null = null;
+
+  /** Links a turn to the one before it, and returns the results of that one's tool calls. */
+  noteRequest(turn: Turn, request: RequestFacts): ToolResult[] {
+    if (turn.purpose === 'prewarm') return [];
+    if (this.#last) {
+      turn.retry_of = isRetry(turn, request, this.#last.turn, this.#last.lastItem)
+        ? this.#last.turn.id
+        : null;
+      turn.prefix = comparePrefixes(this.#last.prefix, request.prefix);
+    }
+    this.#last = { turn, lastItem: request.lastItem, prefix: request.prefix };
+
+    // Each call is answered once: resent history is not a new result.
+    const results = [...request.toolOutputs].flatMap(([callId, output]): ToolResult[] => {
+      const calls = this.#calls.filter(({ call_id }) => call_id === callId);
+      const working = workingCalls(calls);
+      const call = working.length === 1 ? working[0] : calls[0];
+      if (!call) return [];
+      const { tool, kind, program, hash: call_hash } = call;
+      return [
+        {
+          thread_id: turn.thread_id,
+          source: 'wire',
+          tool,
+          kind,
+          program,
+          call_hash,
+          duration_ms: null,
+          ...output,
+        },
+      ];
+    });
+    this.#calls = [];
+    return results;
+  }
+
+  noteEnd(turn: Turn): void {
+    if (turn.purpose === 'prewarm') return;
+    this.#calls = turn.tool_calls;
+    if (turn.status === 'completed') this.stallCuts = 0;
+    if (turn.served_model === null) return;
+
+    const askedTheSame = this.#models?.requested_model === turn.requested_model;
+    turn.expected_model = displacedModel(turn, askedTheSame ? (this.#models?.served_model ?? null) : null);
+    if (!askedTheSame)
+      this.#models = { requested_model: turn.requested_model, served_model: turn.served_model };
+  }
+}
+
+function isRetry(
+  turn: Turn,
+  request: RequestFacts,
+  previous: Turn,
+  previousLastItem: number | null,
+): boolean {
+  if (turn.prompt_id !== previous.prompt_id || previous.status === 'blocked') return false;
+  if (previous.status === 'failed' || previous.status === 'unknown') return true;
+  return turn.prompt_id !== null && request.lastItem !== null && request.lastItem === previousLastItem;
+}

@@ -1,0 +1,139 @@
+import { parseJson } from '../model/json.ts';
+import { type TurnError, turnError } from '../model/turn.ts';
+import { withoutUrlSecrets } from '../privacy/urls.ts';
+import type { Exchange, TurnObserver, UpgradeFailure, Witness } from '../proxy/witness.ts';
+import type { Ledger, LiveSession } from '../recorder/ledger.ts';
+import type { Runs } from '../runs/runs.ts';
+import { classifyError } from '../wire/failure.ts';
+import { identify } from '../wire/identity.ts';
+import { Catalogue } from './catalogue.ts';
+import { OpenTurn } from './open-turn.ts';
+import { confidencesOf, connectionError } from './outcome.ts';
+import type { RequestReader } from './request-reader.ts';
+import { TurnRecord } from './turn-record.ts';
+
+/** The recorder's side of the proxy: it turns what the proxy publishes into facts. */
+export class WireWitness implements Witness {
+  readonly openTurns = new Set<OpenTurn>();
+  /** For traffic that belongs to no run. */
+  catalogue = new Catalogue();
+  readonly #ledger: Ledger;
+  readonly #runs: Runs;
+  readonly #requests: RequestReader;
+  readonly #onFault: (error: unknown) => void;
+
+  constructor(ledger: Ledger, runs: Runs, requests: RequestReader, onFault: (error: unknown) => void) {
+    this.#ledger = ledger;
+    this.#runs = runs;
+    this.#requests = requests;
+    this.#onFault = onFault;
+  }
+
+  admit(exchange: Exchange): TurnObserver | string {
+    const turn = this.#safely(() => this.#open(exchange));
+    return {
+      onRequest: (chunks) => this.#safely(() => turn?.onRequest(chunks)),
+      onHeld: (isHeld) => this.#safely(() => turn?.onHeld(isHeld)),
+      onHeaders: (status, headers) => this.#safely(() => turn?.onHeaders(status, headers)),
+      onBytes: (bytes) => this.#safely(() => turn?.onBytes(bytes)),
+      onClosed: (closure) => this.#safely(() => turn?.onClosed(closure)),
+      onMessage: (message) => {
+        this.#safely(() => turn?.onEvent(message));
+        return turn?.isOpen ?? false;
+      },
+    };
+  }
+
+  onUpgrade(exchange: Exchange): void {
+    this.#safely(() => this.#runs.get(exchange.runId)?.noteRequest());
+  }
+
+  onUpgradeFailed(exchange: Exchange, failure: UpgradeFailure, durationMs: number): void {
+    this.#safely(() => {
+      const error = upgradeError(failure, exchange);
+      error.evidence.url = withoutUrlSecrets(exchange.url.href);
+      const fact = {
+        type: 'upgrade_failed',
+        at: Date.now(),
+        duration_ms: Math.round(durationMs),
+        error,
+      } as const;
+      this.#ledger.record(this.#sessionOf(exchange), fact);
+    });
+  }
+
+  onUnreachable(exchange: Exchange, error: unknown): void {
+    this.#safely(() => {
+      const session = this.#sessionOf(exchange);
+      this.#runs.get(exchange.runId)?.noteOutage(true);
+      if (this.#ledger.inOutage.has(session.id)) return;
+      this.#ledger.inOutage.add(session.id);
+      this.#ledger.record(session, {
+        type: 'outage_began',
+        at: Date.now(),
+        error: connectionError(error, exchange),
+      });
+    });
+  }
+
+  onReached(exchange: Exchange): void {
+    this.#safely(() => {
+      this.#runs.get(exchange.runId)?.noteOutage(false);
+      if (this.#ledger.inOutage.size === 0) return;
+      const session = this.#sessionOf(exchange);
+      if (this.#ledger.inOutage.delete(session.id))
+        this.#ledger.record(session, { type: 'outage_ended', at: Date.now() });
+    });
+  }
+
+  /** Called once a second. */
+  tick(): void {
+    for (const turn of this.openTurns) if (turn.isOpen) this.#safely(() => turn.saveProgress());
+  }
+
+  /** Ends the turns that are still open, of one run or of all, and waits until they are recorded. */
+  async closeTurns(runId?: string): Promise<void> {
+    const turns = [...this.openTurns].filter(
+      ({ exchange }) => runId === undefined || exchange.runId === runId,
+    );
+    for (const turn of turns) this.#safely(() => turn.onClosed({ by: 'client' }));
+    await Promise.allSettled(turns.map(({ recorded }) => recorded));
+  }
+
+  #open(exchange: Exchange): OpenTurn {
+    const run = this.#runs.get(exchange.runId);
+    run?.noteRequest();
+    const record = new TurnRecord(exchange, run, run?.catalogue ?? this.catalogue, this.#ledger);
+    const turn = new OpenTurn(exchange, record, this.#requests);
+    this.openTurns.add(turn);
+    turn.recorded.catch(this.#onFault).finally(() => this.openTurns.delete(turn));
+    return turn;
+  }
+
+  #sessionOf({ headers, runId }: Exchange): LiveSession {
+    return this.#ledger.sessionOf(identify({ headers }), this.#runs.get(runId));
+  }
+
+  /** A fault in recording costs records, loudly, and never a request. */
+  #safely<Result>(observe: () => Result): Result | undefined {
+    try {
+      return observe();
+    } catch (error) {
+      this.#onFault(error);
+      return undefined;
+    }
+  }
+}
+
+function upgradeError(failure: UpgradeFailure, exchange: Exchange): TurnError {
+  if ('status' in failure) {
+    const text = failure.body.toString();
+    return classifyError(
+      { ...failure, body: parseJson(text) ?? text },
+      confidencesOf(exchange, ''),
+      Date.now(),
+    );
+  }
+  if (failure.by === 'connection') return connectionError(failure.error, exchange);
+  return turnError(null, { code: failure.by === 'client' ? 'unanswered' : 'connection_reset' });
+}
