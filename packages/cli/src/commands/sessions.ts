@@ -1,0 +1,73 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import { type SessionSummary, summarize } from '@blackbox/core/diagnosis/summary';
+import type { State } from '@blackbox/core/model/decision';
+import { formatCost, formatCount, formatDuration } from '@blackbox/core/model/format';
+import type { Database } from '@blackbox/core/store/database';
+import { listSessions, shortSessionId } from '@blackbox/core/store/sessions';
+import type { JsonOption } from '../options.ts';
+import { paintState } from '../output/state.ts';
+import { type Column, table } from '../output/table.ts';
+import { colorsFor, print, printJson, say } from '../output/terminal.ts';
+import { openRecords } from '../records.ts';
+
+interface Options extends JsonOption {
+  project?: string;
+  model?: string;
+  state?: State;
+  since?: number;
+  limit: number;
+}
+
+export function sessions(options: Options): void {
+  const database = openRecords();
+  const now = Date.now();
+  const found = matching(database, options, now);
+  const shown = found.slice(0, options.limit);
+  const hasMore = found.length > shown.length;
+
+  if (options.json) printJson({ schema: 1, sessions: shown, has_more: hasMore });
+  else if (found.length === 0) say('No session fits. `blackbox run codex` records one.');
+  else print(table(columns(database, now), shown));
+  if (hasMore && !options.json) say(`These are the latest ${shown.length}; --limit shows more.`);
+}
+
+/** One more than the limit, where there are more. */
+function matching(
+  database: Database,
+  { project, model, state, since, limit }: Options,
+  now: number,
+): SessionSummary[] {
+  const folder = project && (existsSync(project) ? realpathSync(project) : resolve(project));
+  const found: SessionSummary[] = [];
+  for (const session of listSessions(database, { project: folder, since })) {
+    const summary = summarize(session, now);
+    if ((!state || summary.state === state) && (!model || summary.model?.includes(model)))
+      found.push(summary);
+    if (found.length > limit) break;
+  }
+  return found;
+}
+
+function columns(database: Database, now: number): Column<SessionSummary>[] {
+  const colors = colorsFor(process.stdout);
+  return [
+    { title: 'SESSION', cell: (row) => shortSessionId(database, row.session_id) },
+    { title: 'STATE', cell: (row) => row.state, paint: (text, row) => paintState(text, row.state, colors) },
+    {
+      title: 'ACTIVE',
+      cell: (row) => `${formatDuration(Math.max(1000, now - Date.parse(row.last_active_at)))} ago`,
+      align: 'right',
+    },
+    { title: 'PROJECT', cell: (row) => basename(row.project ?? '-') },
+    { title: 'MODEL', cell: (row) => row.model ?? '-' },
+    { title: 'TURNS', cell: (row) => formatCount(row.totals.turns), align: 'right' },
+    { title: 'TOKENS', cell: (row) => formatCount(row.totals.total_tokens), align: 'right' },
+    {
+      title: 'COST',
+      cell: (row) => (row.totals.total_tokens > 0 ? formatCost(row.totals) : '-'),
+      align: 'right',
+    },
+    { title: 'OUTCOME', cell: (row) => [row.verdict, row.cause].filter(Boolean).join(': ') },
+  ];
+}

@@ -1,0 +1,43 @@
+import { STATES, type State } from '@blackbox/core/model/decision';
+import { readCount, readDuration } from '@blackbox/core/model/quantities';
+import { InvalidArgumentError } from 'commander';
+
+// Flags are checked here, once, so that commands get values of the right type.
+
+export const JSON_FLAG = ['--json', 'print JSON'] as const;
+export const SESSION_ARGUMENT = [
+  '[session]',
+  "an id, the start of one, or `last`, which prefers this project's",
+  'last',
+] as const;
+
+export interface JsonOption {
+  json?: boolean;
+}
+
+export function count(text: string): number {
+  return readCount(text) ?? reject('It must be a whole number, such as 20, 500k or 2m.');
+}
+
+export function oneState(text: string): State {
+  return (
+    STATES.find((state) => state === text.toLowerCase()) ?? reject(`It must be one of ${STATES.join(', ')}.`)
+  );
+}
+
+/** Epoch milliseconds, from a local date or time, or from a duration before now. */
+export function instant(text: string): number {
+  const ago = /[a-z]$/i.test(text) ? readDuration(text) : null;
+  if (ago !== null) return Date.now() - ago;
+  // A date alone would be read as UTC.
+  const time = /^\d{4}-\d\d-\d\d/.test(text)
+    ? Date.parse(text.length === 10 ? `${text}T00:00` : text)
+    : Number.NaN;
+  return Number.isNaN(time)
+    ? reject('It must be a date such as 2027-01-31, or a duration such as 7d.')
+    : time;
+}
+
+function reject(message: string): never {
+  throw new InvalidArgumentError(message);
+}

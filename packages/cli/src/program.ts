@@ -1,0 +1,79 @@
+import { VERSION } from '@blackbox/core/model/version';
+import { Command } from 'commander';
+import { count, instant, JSON_FLAG, oneState, SESSION_ARGUMENT } from './options.ts';
+
+/** Every command and flag. A command's code is loaded only when it runs. */
+export function createProgram(): Command {
+  const program = new Command('blackbox')
+    .description('A flight recorder for the Codex CLI: every run ends with a verdict and a named cause.')
+    .version(VERSION)
+    .enablePositionalOptions()
+    .showHelpAfterError('Add --help to see what it takes.')
+    .exitOverride();
+
+  addRecording(program.commandsGroup('Record:'));
+  addReports(program.commandsGroup('Look:'));
+  addSetUp(program.commandsGroup('Set up:'));
+  return program.helpCommand(false);
+}
+
+function addRecording(program: Command): void {
+  program
+    .command('run')
+    .summary('run Codex through the recorder')
+    .description(
+      "Run Codex through the recorder, starting that if needed. Everything from `codex` on is Codex's.",
+    )
+    .usage('[options] codex [arguments...]')
+    .argument('<codex>', '`codex`, or the path of one')
+    .argument('[arguments...]', "Codex's own")
+    .passThroughOptions()
+    .action(async (codex, args, options) => (await import('./commands/run.ts')).run(codex, args, options));
+
+  program
+    .command('up')
+    .summary('start the recorder')
+    .description('Start the recorder, and keep it running. Safe to repeat.')
+    .option('--no-stack', 'start the recorder alone')
+    .action(async (options) => (await import('./commands/up.ts')).up(options));
+
+  program
+    .command('down')
+    .summary('stop what `up` started; records are kept')
+    .option('--force', 'stop even while runs are live')
+    .action(async (options) => (await import('./commands/down.ts')).down(options));
+}
+
+function addReports(program: Command): void {
+  program
+    .command('status')
+    .summary("a session's state, in one line")
+    .argument(...SESSION_ARGUMENT)
+    .option(...JSON_FLAG)
+    .action(async (session, options) => (await import('./commands/status.ts')).status(session, options));
+
+  program
+    .command('sessions')
+    .summary('list sessions, the latest first')
+    .option('--project <folder>', 'only those of this project')
+    .option('--model <name>', 'only those whose model has this in its name')
+    .option('--state <state>', 'only those in this state', oneState)
+    .option('--since <when>', 'only those active since a date, or within a duration such as 2d', instant)
+    .option('--limit <count>', 'how many at most', count, 20)
+    .option(...JSON_FLAG)
+    .action(async (options) => (await import('./commands/sessions.ts')).sessions(options));
+}
+
+function addSetUp(program: Command): void {
+  program
+    .command('config')
+    .summary('show how Codex is routed')
+    .enablePositionalOptions()
+    .helpCommand(false)
+    .command('codex')
+    .description('Print the overrides that `run` would add, and the URL that each provider resolves to.')
+    .argument('[arguments...]', "Codex's own, such as --profile NAME")
+    .option(...JSON_FLAG)
+    .allowUnknownOption()
+    .action(async (args, options) => (await import('./commands/config.ts')).configCodex(args, options));
+}

@@ -1,0 +1,49 @@
+import { spawn } from 'node:child_process';
+import { closeSync, openSync, renameSync, statSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { type Home, PRIVATE_FILE } from '@blackbox/core/home/paths';
+import type { StartOrder, StartReport } from '@blackbox/core/recorder/protocol';
+
+const LARGEST_LOG = 1024 * 1024;
+/** All that the recorder inherits. It outlives its starter, and must not hold on to that one's credentials. */
+const INHERITED = ['PATH', 'HOME', 'TMPDIR', 'TZ'];
+// A small young generation keeps the recorder's memory low at no cost in CPU: its garbage is short-lived.
+const NODE_FLAGS = ['--max-semi-space-size=4'];
+
+/** Starts a recorder in a session of its own, with none of this process's pipes, and waits for its report. */
+export async function spawnRecorder(home: Home, order: StartOrder): Promise<StartReport> {
+  const log = openLog(home.log);
+  const child = spawn(
+    process.execPath,
+    [...NODE_FLAGS, fileURLToPath(new URL('./recorder.js', import.meta.url))],
+    {
+      cwd: '/',
+      detached: true,
+      env: Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
+      stdio: ['ignore', 'ignore', log, 'ipc'],
+    },
+  );
+  if (log !== 'ignore') closeSync(log);
+
+  const report = await new Promise<StartReport>((resolve, reject) => {
+    child.on('message', (message) => resolve(message as StartReport));
+    child.on('disconnect', () =>
+      resolve({ outcome: 'failed', message: `It ended as it started; see ${home.log}.` }),
+    );
+    child.on('error', reject);
+    child.send(order);
+  });
+  if (child.connected) child.disconnect();
+  child.unref();
+  return report;
+}
+
+function openLog(path: string): number | 'ignore' {
+  try {
+    if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > LARGEST_LOG) renameSync(path, `${path}.1`);
+    return openSync(path, 'a', PRIVATE_FILE);
+  } catch {
+    // What keeps the log from opening, the recorder meets too, and reports better.
+    return 'ignore';
+  }
+}
