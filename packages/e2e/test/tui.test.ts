@@ -1,0 +1,139 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { says, stalls } from '@blackbox/simulator/reply';
+import { story } from '@blackbox/simulator/story';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { BLACKBOX, type Rig, startRig } from './fixtures/rig.ts';
+
+const HAS_TMUX = spawnSync('tmux', ['-V']).status === 0;
+const SHELL_PROMPT = 'shell>';
+
+/** An interactive shell in a tmux server of its own, driven as a person would drive it. */
+function openTerminal(rig: Rig) {
+  const env = { ...rig.env, LANG: 'C.UTF-8' };
+  const tmux = (...args: string[]): string =>
+    execFileSync('tmux', ['-u', '-S', join(rig.root, 'tmux'), '-f', '/dev/null', ...args], {
+      env,
+      cwd: rig.project,
+      encoding: 'utf8',
+    });
+  tmux('new-session', '-d', '-x', '100', '-y', '40', `PS1='${SHELL_PROMPT} ' exec bash --norc --noprofile`);
+  onTestFinished(() => void tmux('kill-server'));
+
+  const screen = (): string => tmux('capture-pane', '-p');
+  const press = (key: string): void => void tmux('send-keys', key);
+  const shows = (text: string | RegExp) => expect.poll(screen).toMatch(text);
+  const backAtShell = () => shows(new RegExp(`${SHELL_PROMPT}\\s*$`));
+
+  async function enter(text: string): Promise<void> {
+    tmux('send-keys', '-l', text);
+    // Codex takes an Enter that comes hard on the heels of text for part of a paste. Another key ends the paste.
+    press('End');
+    await shows(text);
+    press('Enter');
+  }
+
+  async function startCodex(args = ''): Promise<void> {
+    await backAtShell();
+    const prewarms = rig.simulator.requests.length;
+    tmux('send-keys', `clear; node '${BLACKBOX}' run codex ${args}`, 'Enter');
+    await expect.poll(() => rig.simulator.requests.length).toBeGreaterThan(prewarms);
+    await shows('? for shortcuts');
+  }
+
+  async function quitCodex(): Promise<void> {
+    press('C-c');
+    await backAtShell();
+    await enter('echo "exit code $?"');
+    await shows('exit code 0');
+  }
+
+  return { tmux, press, shows, backAtShell, enter, startCodex, quitCodex };
+}
+
+// The hidden title request comes after the reply, so a turn is over only once the title shows.
+const TITLE = 'A short title';
+
+describe.skipIf(!HAS_TMUX)('the TUI', () => {
+  test('what is typed is answered and recorded, and the title request never becomes `last`', async () => {
+    const rig = await startRig(story([says('First answer.')]));
+    const terminal = openTerminal(rig);
+
+    await terminal.startCodex();
+    await terminal.enter('Grüße aus dem Terminal');
+    await terminal.shows('First answer.');
+    await terminal.shows(TITLE);
+    await expect.poll(() => rig.turns().map((turn) => turn.purpose)).toEqual(['user', 'background']);
+
+    const request = rig.simulator.requests.find(({ kind }) => kind === 'user');
+    const session = { session_id: request?.metadata.session_id };
+    expect(request?.text).toContain('Grüße aus dem Terminal');
+    expect(await rig.json('status')).toMatchObject(session);
+
+    await terminal.quitCodex();
+    expect(await rig.json('status', 'last')).toMatchObject({ ...session, state: 'ended' });
+    expect((await rig.json('sessions')).sessions).toMatchObject([session]);
+  });
+
+  test('it redraws to the width of a resized window', async () => {
+    const terminal = openTerminal(await startRig(story([says('Hello.')])));
+
+    await terminal.startCodex();
+    await terminal.shows(/^─{100}$/m);
+    terminal.tmux('resize-window', '-x', '130');
+    await terminal.shows(/^─{130}$/m);
+    await terminal.quitCodex();
+  });
+
+  test('Ctrl-C stops a turn, and the session goes on', async () => {
+    const rig = await startRig(story([stalls('mid_stream'), says('Second answer.')]));
+    const terminal = openTerminal(rig);
+
+    await terminal.startCodex();
+    await terminal.enter('Take your time');
+    await expect.poll(() => rig.turns().find((turn) => turn.purpose === 'user')?.status).toBe('in_flight');
+    terminal.press('C-c');
+    await terminal.shows(/interrupted/i);
+
+    await terminal.enter('Try again');
+    await terminal.shows('Second answer.');
+    const statuses = () =>
+      rig
+        .turns()
+        .filter((turn) => turn.purpose === 'user')
+        .map((turn) => turn.status);
+    await expect.poll(statuses).toEqual(['cancelled', 'completed']);
+  });
+
+  test('Ctrl-Z gives the shell back, and `fg` goes on recording', async () => {
+    const rig = await startRig(story([says('Back again.')]));
+    const terminal = openTerminal(rig);
+
+    await terminal.startCodex();
+    terminal.press('C-z');
+    await terminal.shows('Stopped');
+    await terminal.backAtShell();
+    await terminal.enter('fg');
+    await terminal.shows('? for shortcuts');
+
+    await terminal.enter('Still there?');
+    await terminal.shows('Back again.');
+    await terminal.shows(TITLE);
+    await terminal.quitCodex();
+    expect(rig.turns()[0]).toMatchObject({ purpose: 'user', status: 'completed' });
+  });
+
+  test('`resume` shows the history of a session made without Blackbox, and records what follows', async () => {
+    const rig = await startRig(story([says('Old answer.'), says('New answer.')]));
+    await rig.codex(['exec', 'Old question']);
+    const sessionId = rig.simulator.requests.at(-1)?.metadata.session_id;
+    const terminal = openTerminal(rig);
+
+    await terminal.startCodex('resume --last --include-non-interactive');
+    await terminal.shows('Old answer.');
+    await terminal.enter('New question');
+    await terminal.shows('New answer.');
+
+    await expect.poll(() => rig.turns()[0]).toMatchObject({ session_id: sessionId, status: 'completed' });
+  });
+});
