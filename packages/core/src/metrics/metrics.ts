@@ -115,6 +115,10 @@ export class Metrics {
 
   constructor(live: LiveView) {
     this.#live = live;
+    // The dashboards tell a restart from a gap in the scrapes by this.
+    this.#gauge('start_time_seconds', 'When the recorder started and its counters were 0, in Unix time.').set(
+      Math.floor(performance.timeOrigin) / 1000,
+    );
     // Prometheus sees no increase in a counter that first appears at 1, so series start at 0 where they can.
     for (const cause of CAUSE_NAMES) this.#findings.inc({ cause }, 0);
     for (const verdict of VERDICTS) this.#runs.inc({ verdict }, 0);
