@@ -1,4 +1,3 @@
-import { readAddress } from '@blackbox/core/home/address';
 import { findHome } from '@blackbox/core/home/paths';
 import { routeBaseUrl } from '@blackbox/core/model/route';
 import { withoutUrlSecrets } from '@blackbox/core/privacy/urls';
@@ -8,11 +7,13 @@ import type { JsonOption } from '../options.ts';
 import { table } from '../output/table.ts';
 import { inert, print, printJson } from '../output/terminal.ts';
 import { loadSettings } from '../settings.ts';
-import { DEFAULT_PORTS } from '../stack/recorder.ts';
+import { findRecorder } from '../stack/client.ts';
+import { wishedPorts } from '../stack/recorder.ts';
 
 export async function configCodex(args: string[], options: JsonOption): Promise<void> {
   const home = findHome();
-  const port = (await loadSettings(home)).proxy_port ?? readAddress(home)?.ports.proxy ?? DEFAULT_PORTS.proxy;
+  const wish = wishedPorts(home, await loadSettings(home)).proxy;
+  const port = wish.setBy ? wish.port : ((await findRecorder(home))?.ports.proxy ?? wish.port);
   const launch = await planLaunch({
     command: 'codex',
     args,

@@ -27,9 +27,15 @@ export function sessions(options: Options): void {
   const hasMore = found.length > shown.length;
 
   if (options.json) printJson({ schema: 1, sessions: shown, has_more: hasMore });
-  else if (found.length === 0) say('No session fits. `blackbox run codex` records one.');
+  else if (found.length === 0) say(whyNone(database));
   else print(table(columns(database, now), shown));
   if (hasMore && !options.json) say(`These are the latest ${shown.length}; --limit shows more.`);
+}
+
+function whyNone(database: Database): string {
+  return listSessions(database).next().done
+    ? 'No session has been recorded yet. Start Codex with `blackbox run codex`.'
+    : 'No session fits these filters.';
 }
 
 /** One more than the limit, where there are more. */
@@ -42,8 +48,8 @@ function matching(
   const found: SessionSummary[] = [];
   for (const session of listSessions(database, { project: folder, since })) {
     const summary = summarize(session, now);
-    if ((!state || summary.state === state) && (!model || summary.model?.includes(model)))
-      found.push(summary);
+    const hasModel = !model || summary.model?.toLowerCase().includes(model.toLowerCase());
+    if (hasModel && (!state || summary.state === state)) found.push(summary);
     if (found.length > limit) break;
   }
   return found;
@@ -58,16 +64,18 @@ function columns(database: Database, now: number): Column<SessionSummary>[] {
       title: 'ACTIVE',
       cell: (row) => `${formatDuration(Math.max(1000, now - Date.parse(row.last_active_at)))} ago`,
       align: 'right',
+      worth: 6,
     },
-    { title: 'PROJECT', cell: (row) => basename(row.project ?? '-') },
-    { title: 'MODEL', cell: (row) => row.model ?? '-' },
-    { title: 'TURNS', cell: (row) => formatCount(row.totals.turns), align: 'right' },
-    { title: 'TOKENS', cell: (row) => formatCount(row.totals.total_tokens), align: 'right' },
+    { title: 'PROJECT', cell: (row) => basename(row.project ?? '-'), widest: 24, worth: 5 },
+    { title: 'MODEL', cell: (row) => row.model ?? '-', widest: 24, worth: 2 },
+    { title: 'TURNS', cell: (row) => formatCount(row.totals.turns), align: 'right', worth: 1 },
+    { title: 'TOKENS', cell: (row) => formatCount(row.totals.total_tokens), align: 'right', worth: 7 },
     {
       title: 'COST',
       cell: (row) => (row.totals.total_tokens > 0 ? formatCost(row.totals) : '-'),
       align: 'right',
+      worth: 3,
     },
-    { title: 'OUTCOME', cell: (row) => [row.verdict, row.cause].filter(Boolean).join(': ') },
+    { title: 'OUTCOME', cell: (row) => [row.verdict, row.cause].filter(Boolean).join(': '), worth: 4 },
   ];
 }

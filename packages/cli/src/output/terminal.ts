@@ -46,7 +46,8 @@ export function jsonText(value: unknown, indent = 0): string {
 
 /** `null` where nothing says how wide the output may be. */
 export function terminalWidth(): number | null {
-  return Number(process.env.COLUMNS) || process.stdout.columns || null;
+  const stated = Math.floor(Number(process.env.COLUMNS));
+  return stated > 0 ? stated : process.stdout.columns || null;
 }
 
 function write(stream: NodeJS.WriteStream, text: string): void {

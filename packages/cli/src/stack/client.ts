@@ -36,7 +36,13 @@ export class RecorderClient {
   }
 
   /** For answers that stream. */
-  open(method: string, path: string, body: unknown, signal: AbortSignal): Promise<IncomingMessage> {
+  async open(method: string, path: string, body: unknown, signal: AbortSignal): Promise<IncomingMessage> {
+    // The recorder may have died since it was found, and anything may have its port now.
+    if (!(await provenHealth(this.ports, this.#token))) {
+      throw new UserError(
+        `The recorder no longer answers on port ${this.ports.api}. \`blackbox up\` starts it.`,
+      );
+    }
     const headers = { authorization: `Bearer ${this.#token}`, 'content-type': 'application/json' };
     return send(
       { port: this.ports.api, method, path, headers, signal },
@@ -51,15 +57,18 @@ export async function findRecorder(home: Home): Promise<RecorderClient | null> {
   const token = readToken(home);
   if (!ports || !token) return null;
 
+  const health = await provenHealth(ports, token);
+  return health && new RecorderClient(ports, health, token);
+}
+
+async function provenHealth(ports: Ports, token: string): Promise<Health | null> {
   const nonce = randomBytes(16).toString('hex');
   try {
     const signal = AbortSignal.timeout(HEALTH_TIMEOUT_MS);
     const health: Health = JSON.parse(
       await text(await send({ port: ports.api, path: `/health?nonce=${nonce}`, signal })),
     );
-    return isSameSecret(String(health.proof), proofOf(token, nonce, ports))
-      ? new RecorderClient(ports, health, token)
-      : null;
+    return isSameSecret(String(health.proof), proofOf(token, nonce, ports)) ? health : null;
   } catch {
     return null;
   }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Ports, readAddress, saveAddress } from '@blackbox/core/home/address';
 import type { Config } from '@blackbox/core/home/config-schema';
@@ -5,7 +6,8 @@ import { createHome, type Home } from '@blackbox/core/home/paths';
 import { UserError } from '@blackbox/core/model/errors';
 import { VERSION } from '@blackbox/core/model/version';
 import type { PortWish } from '@blackbox/core/recorder/listen';
-import type { RecorderChange, RecorderState, StartOrder } from '@blackbox/core/recorder/protocol';
+import type { RecorderChange, StartOrder, StopAnswer } from '@blackbox/core/recorder/protocol';
+import { holderOfPort } from '@blackbox/core/system/ports';
 import { networkSettings } from '../codex/network.ts';
 import { say } from '../output/terminal.ts';
 import { originOf } from '../settings.ts';
@@ -17,15 +19,22 @@ export const DEFAULT_PORTS: Ports = { proxy: 10_000, api: 9091 };
 const PORT_NAMES = ['proxy', 'api'] as const;
 const PATIENCE_MS = 20_000;
 const POLL_MS = 25;
+const RESPAWN_MS = 1000;
 
 /** The data folder's recorder, started if need be. One of another version, or on other ports, is replaced once it is idle. */
 export async function ensureRecorder(home: Home, settings: Config): Promise<RecorderClient> {
   const running = await findRecorder(home);
-  if (running && (fits(running, settings) || !(await stopRecorder(running, home, false)).stopped))
-    return running;
+  if (running && fits(running, settings)) return running;
+
+  // A newer version's recorder must not be stopped for one that cannot read its database.
+  if (running) (await loadStore()).refuseNewerDatabase(home.database);
+  const before = running && (await stopRecorder(running, false));
+  if (running && before?.stopped === false) return (await findRecorder(home)) ?? running;
 
   const recorder = await startRecorder(home, settings);
-  await openUpstream(recorder, settings);
+  if (before?.open)
+    await recorder.call('PATCH', '/api/recorder', { open: before.open } satisfies RecorderChange);
+  else await openUpstream(recorder, settings);
   return recorder;
 }
 
@@ -44,24 +53,18 @@ export async function openUpstream(recorder: RecorderClient, { upstream }: Confi
   await recorder.call('PATCH', '/api/recorder', change);
 }
 
-/** A busy recorder stays unless forced. Resolves once its ports are free. */
-export async function stopRecorder(
-  recorder: RecorderClient,
-  home: Home,
-  force: boolean,
-): Promise<{ stopped: boolean } & Partial<RecorderState>> {
-  const answer = await recorder
-    .call<{ stopped: boolean } & RecorderState>('DELETE', `/api/recorder?force=${force}`)
-    // Another command may have stopped it first.
-    .catch(() => ({ stopped: true }));
-
+/** Stops the data folder's recorder, unless it is busy and not forced. `null` where none runs. */
+export async function stopRunningRecorder(home: Home, force: boolean): Promise<StopAnswer | null> {
   const deadline = performance.now() + PATIENCE_MS;
-  while (answer.stopped && (await findRecorder(home))?.health.pid === recorder.health.pid) {
-    if (performance.now() > deadline)
-      throw new UserError(`The recorder (pid ${recorder.health.pid}) does not stop. End it with kill.`);
+  do {
+    const recorder = await findRecorder(home);
+    const answer = recorder && (await stopRecorder(recorder, force));
+    if (answer) return answer;
+    // One that holds the lock and does not answer is starting, stopping or frozen.
+    if (!(await isLocked(home))) return null;
     await sleep(POLL_MS);
-  }
-  return answer;
+  } while (performance.now() < deadline);
+  throw notAnswering(home);
 }
 
 /** After `down`, a recorder that `run` starts leaves again when idle. */
@@ -70,40 +73,63 @@ export function forgetResidence(home: Home): void {
   if (address?.resident) saveAddress(home, { ...address, resident: false });
 }
 
-// Of several commands that start one at once, the recorder that gets the lock serves them all.
-async function startRecorder(home: Home, settings: Config): Promise<RecorderClient> {
-  createHome(home);
-  const deadline = performance.now() + PATIENCE_MS;
-
-  while (performance.now() < deadline) {
-    const order = startOrder(home, settings);
-    const report = await spawnRecorder(home, order);
-    if (report.outcome === 'failed') throw new UserError(`The recorder cannot start. ${report.message}`);
-
-    for (let tries = 0; tries < 20; tries += 1) {
-      const recorder = await findRecorder(home);
-      if (recorder && report.outcome === 'listening') announceMoves(order, recorder.ports);
-      if (recorder) return recorder;
-      await sleep(POLL_MS);
-    }
-  }
-  throw new UserError(
-    `A recorder holds ${home.lock} but does not answer. End the process named blackbox-recorder, and try again.`,
-  );
-}
-
-function startOrder(home: Home, settings: Config): StartOrder {
+/** The ports that a recorder started now would ask for. */
+export function wishedPorts(home: Home, settings: Config): StartOrder['ports'] {
   const saved = readAddress(home);
   function wish(name: keyof Ports): PortWish {
     const chosen = settings[`${name}_port`];
     if (chosen !== undefined) return { port: chosen, setBy: originOf(`${name}_port`, home) };
     return { port: saved && !saved.fixed[name] ? saved.ports[name] : DEFAULT_PORTS[name], setBy: null };
   }
-  return {
-    folder: home.folder,
-    ports: { proxy: wish('proxy'), api: wish('api') },
-    resident: saved?.resident ?? false,
-  };
+  return { proxy: wish('proxy'), api: wish('api') };
+}
+
+/** It answers once it has let go of its ports and its files. `null` where another command stopped it first. */
+function stopRecorder(recorder: RecorderClient, force: boolean): Promise<StopAnswer | null> {
+  const path = `/api/recorder?pid=${recorder.health.pid}&force=${force}`;
+  return recorder.call<StopAnswer>('DELETE', path).catch(() => null);
+}
+
+// Of several commands that start one at once, the recorder that gets the lock serves them all.
+async function startRecorder(home: Home, settings: Config): Promise<RecorderClient> {
+  createHome(home);
+  const deadline = performance.now() + PATIENCE_MS;
+
+  while (performance.now() < deadline) {
+    const resident = readAddress(home)?.resident ?? false;
+    const order: StartOrder = { folder: home.folder, ports: wishedPorts(home, settings), resident };
+    const report = await spawnRecorder(home, order);
+    if (report.outcome === 'failed') throw new UserError(`The recorder cannot start. ${report.message}`);
+
+    const respawnAt = performance.now() + RESPAWN_MS;
+    do {
+      const recorder = await findRecorder(home);
+      if (recorder && report.outcome === 'listening') announceMoves(order, recorder.ports);
+      if (recorder) return recorder;
+      await sleep(POLL_MS);
+    } while (performance.now() < respawnAt);
+  }
+  throw notAnswering(home);
+}
+
+async function isLocked(home: Home): Promise<boolean> {
+  if (!existsSync(home.lock)) return false;
+  const lock = (await loadStore()).takeLock(home.lock);
+  lock?.release();
+  return lock === null;
+}
+
+/** Loaded late, since a `run` that finds its recorder has no use for SQLite. */
+function loadStore(): Promise<typeof import('@blackbox/core/store/database')> {
+  return import('@blackbox/core/store/database');
+}
+
+function notAnswering(home: Home): UserError {
+  const port = readAddress(home)?.ports.api ?? DEFAULT_PORTS.api;
+  return new UserError(
+    `A recorder holds ${home.lock} but does not answer on port ${port}, which ${holderOfPort(port)} has. ` +
+      'End the blackbox-recorder process with kill, and try again.',
+  );
 }
 
 function announceMoves(order: StartOrder, ports: Ports): void {

@@ -16,7 +16,8 @@ export interface ApiContext {
   token: string;
   address: Address;
   saveAddress(): void;
-  stop(reason: string): void;
+  /** Resolves once the ports, the database and the lock are let go. The caller then ends the process. */
+  close(reason: string): Promise<void>;
   /** Puts off the exit of an idle recorder. Scrapes do not. */
   noteUse(): void;
 }
@@ -31,6 +32,8 @@ export function createApi(context: ApiContext): Express {
   app.use(refuseForeigners);
   app.get('/health', (request, response) => {
     const { nonce } = request.query;
+    // A command that asks for the proof is about to rely on this recorder.
+    if (nonce !== undefined) context.noteUse();
     const proof = typeof nonce === 'string' ? proofOf(token, nonce, address.ports) : undefined;
     response.json({ status: 'ok', pid: process.pid, version: VERSION, proof } satisfies Health);
   });

@@ -1,13 +1,15 @@
+import { finished } from 'node:stream';
 import { Router } from 'express';
 import { UserError } from '../model/errors.ts';
 import type { Route } from '../model/route.ts';
-import type { RecorderChange, RecorderState } from '../recorder/protocol.ts';
+import type { RecorderChange, RecorderState, StopAnswer } from '../recorder/protocol.ts';
 import { Catalogue } from '../turns/catalogue.ts';
 import type { ApiContext } from './app.ts';
 
 /** The recorder itself: its state, what `up` changes, and its end. */
-export function controlRoutes({ recorder, address, saveAddress, stop }: ApiContext): Router {
+export function controlRoutes({ recorder, address, saveAddress, close }: ApiContext): Router {
   const state = (): RecorderState => ({ ...recorder.state(), resident: address.resident });
+  let opened: RecorderChange['open'];
 
   return Router()
     .get('/', (_request, response) => response.json(state()))
@@ -17,6 +19,7 @@ export function controlRoutes({ recorder, address, saveAddress, stop }: ApiConte
         refuseLoop(open.route, address.ports.proxy);
         recorder.routes.open = open.route;
         recorder.witness.catalogue = new Catalogue(open.windows);
+        opened = open;
       }
       if (resident && !address.resident) {
         address.resident = true;
@@ -25,9 +28,16 @@ export function controlRoutes({ recorder, address, saveAddress, stop }: ApiConte
       response.json(state());
     })
     .delete('/', async (request, response) => {
-      const isForced = request.query.force === 'true';
-      if (recorder.isBusy && !isForced) return void response.json({ stopped: false, ...state() });
-      response.on('close', () => stop('asked to')).json({ stopped: true, ...state() });
+      const { force, pid = process.pid } = request.query;
+      // Of two commands that replace a recorder at once, the later must not stop the new one.
+      const isMeant = Number(pid) === process.pid;
+      if (!isMeant || (recorder.isBusy && force !== 'true')) {
+        return void response.json({ stopped: false, ...state() } satisfies StopAnswer);
+      }
+
+      await close('asked to');
+      response.json({ stopped: true, open: opened, ...state() } satisfies StopAnswer);
+      finished(response, () => process.exit(0));
     });
 }
 

@@ -2,7 +2,7 @@ import { closest } from 'fastest-levenshtein';
 import { parse, TomlError } from 'smol-toml';
 import type * as z from 'zod/mini';
 import { EXIT, messageOf, UserError } from '../model/errors.ts';
-import { asObject } from '../model/json.ts';
+import { asObject, isObject } from '../model/json.ts';
 import { withoutUrlSecrets } from '../privacy/urls.ts';
 import { type Config, configSchema, SIMPLE_SETTINGS } from './config-schema.ts';
 import { readTextIfPresent } from './files.ts';
@@ -42,23 +42,48 @@ function parseToml(path: string): unknown {
 function checked(values: unknown, nameOf: (key: string) => string): Config {
   const result = configSchema.safeParse(values);
   if (result.success) return result.data;
-  const problems = result.error.issues.flatMap((issue) => describe(issue, values, nameOf));
+
+  // A misspelt key also leaves the right one missing, which is no second mistake.
+  const { issues } = result.error;
+  const unknownKeys = issues.filter(({ code }) => code === 'unrecognized_keys');
+  const mistakes = issues.filter(
+    ({ path }) => unknownKeys.length === 0 || valueAt(values, path.map(String)) !== undefined,
+  );
+  const problems = mistakes.flatMap((issue) => describe(issue, values, nameOf));
   throw new UserError(problems.join('\n'), EXIT.usage);
 }
 
 function describe(issue: z.core.$ZodIssue, values: unknown, nameOf: (key: string) => string): string[] {
   const path = issue.path.map(String);
   if (issue.code === 'unrecognized_keys') {
-    const valid = keysUnder(configSchema, path);
-    return issue.keys.map((key) => {
-      const name = [...path, key].join('.');
-      return `${nameOf(name)} is not a setting. Did you mean ${[...path, closest(key, valid)].join('.')}?`;
-    });
+    return issue.keys.map(
+      (key) => `${nameOf([...path, key].join('.'))} is not a setting. ${adviceOn(key, path, values)}`,
+    );
   }
 
-  const value = path.reduce((table, key) => asObject(table)[key], values);
+  const value = valueAt(values, path);
   const shown = value === undefined ? 'missing' : withoutUrlSecrets(JSON.stringify(value));
   return [`${nameOf(path.join('.'))} is ${shown}. It must be ${issue.message}.`];
+}
+
+function adviceOn(key: string, path: string[], values: unknown): string {
+  const [table, ...names] = path;
+  if (table === 'prices' && isObject(valueAt(values, [...path, key]))) {
+    return `A model name with a dot needs quotes, as in [prices."${[...names, key].join('.')}"].`;
+  }
+
+  // A line added to the end of the file lands in its last table.
+  const topKeys = keysUnder(configSchema, []);
+  if (topKeys.includes(key)) return `Move ${key} above the first [table].`;
+  const owner = topKeys.find((name) => keysUnder(configSchema, [name]).includes(key));
+  if (owner) return `Move ${key} under [${owner}].`;
+
+  const nearest = closest(key.toLowerCase().replace(/^blackbox_/, ''), keysUnder(configSchema, path));
+  return `Did you mean ${[...path, nearest].join('.')}?`;
+}
+
+function valueAt(values: unknown, path: string[]): unknown {
+  return path.reduce((table, key) => asObject(table)[key], values);
 }
 
 /** The keys that the table at `path` may hold. */

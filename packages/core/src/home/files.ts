@@ -8,7 +8,7 @@ export function readTextIfPresent(path: string): string | null {
   try {
     return new TextDecoder().decode(readFileSync(path));
   } catch (error) {
-    if (codeOf(error) === 'ENOENT') return null;
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return null;
     throw error;
   }
 }

@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync } from 'node:fs';
+import { chmodSync, mkdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
@@ -6,6 +6,8 @@ import { EXIT, messageOf, UserError } from '../model/errors.ts';
 
 export const PRIVATE_FILE = 0o600;
 export const PRIVATE_FOLDER = 0o700;
+// The mark of a folder that all users share, such as the one for temporary files.
+const STICKY_BIT = 0o1000;
 
 /** The data folder and what it holds. */
 export interface Home {
@@ -42,6 +44,7 @@ export function homeAt(folder: string): Home {
 export function createHome({ folder }: Home): void {
   try {
     mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
+    if (statSync(folder).mode & STICKY_BIT) throw new Error('it is shared with other users');
     chmodSync(folder, PRIVATE_FOLDER);
   } catch (error) {
     throw new UserError(

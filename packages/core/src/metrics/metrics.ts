@@ -17,6 +17,7 @@ export interface LiveView {
   decisions(): Decision[];
   /** In milliseconds, one for each turn in flight. */
   silences(): number[];
+  recordsWaiting(): number;
 }
 
 const PREFIX = 'codex_blackbox_';
@@ -41,6 +42,7 @@ export class Metrics {
   readonly #tools = new CappedLabel(50);
   readonly #limits = new CappedLabel(5);
   readonly #windows = new CappedLabel(5);
+  readonly #rules = new CappedLabel(20);
   readonly #zeroed = new Set<string>();
   readonly #quotaReadings = new Map<string, { labels: Record<string, string>; reading: QuotaReading }>();
   readonly #live: LiveView;
@@ -112,6 +114,10 @@ export class Metrics {
     'Records that were lost. Their traffic was forwarded.',
     'reason',
   );
+  readonly #waiting = this.#gauge(
+    'records_waiting',
+    'Records held in memory because the database cannot be written.',
+  );
 
   constructor(live: LiveView) {
     this.#live = live;
@@ -135,6 +141,7 @@ export class Metrics {
       this.#sessions.set({ state }, decisions.filter((decision) => decision.state === state).length);
     }
     const silences = this.#live.silences();
+    this.#waiting.set(this.#live.recordsWaiting());
     this.#inFlight.set(silences.length);
     this.#silence.set(Math.round(Math.max(0, ...silences)) / 1000);
     for (const { labels, reading } of this.#quotaReadings.values()) {
@@ -189,7 +196,7 @@ export class Metrics {
     const labels = this.#labelsOf(turn);
     const { model } = labels;
     this.#requests.inc({ ...labels, status: turn.status });
-    if (turn.status === 'blocked') this.#blocks.inc({ rule: turn.error?.code ?? 'unknown' });
+    if (turn.status === 'blocked') this.#blocks.inc({ rule: this.#rules.valueFor(turn.error?.code ?? null) });
     for (const reading of turn.quota) this.#noteQuota(reading);
     if (!isCounted(turn)) return;
 

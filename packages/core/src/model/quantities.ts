@@ -6,7 +6,7 @@ const TIME_UNIT =
   'ms|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?|mo|months?|y|years?';
 // The library skips words that it does not know, which would turn a typing mistake into another duration.
 const DURATION = new RegExp(`^(\\d*\\.?\\d+ *(${TIME_UNIT}) *)+$`, 'i');
-const NUMBER = String.raw`(\d{1,3}(?:,\d{3})+|\d[\d_]*)?(\.\d+)?`;
+const NUMBER = String.raw`([1-9]\d{0,2}(?:,\d{3})+|\d[\d_]*)?(\.\d+)?`;
 const COUNT = new RegExp(`^(?=\\.?\\d)${NUMBER} *([kmb]?)$`, 'i');
 const DOLLARS = new RegExp(`^\\$? *(?=\\.?\\d)${NUMBER} *(usd)?$`, 'i');
 const MULTIPLIERS: Record<string, number> = { k: 1e3, m: 1e6, b: 1e9 };
@@ -21,9 +21,11 @@ export function readDuration(value: string | number): number | null {
 /** A whole number, from `500000`, `500,000`, `500k` or `2.5m`. */
 export function readCount(value: string | number): number | null {
   const match = COUNT.exec(String(value).trim());
-  if (!match) return null;
+  // With no suffix, the point in `500.000` may be a thousands separator.
+  if (!match || (match[2] && !match[3])) return null;
   const count = numberOf(match) * (MULTIPLIERS[match[3]?.toLowerCase() ?? ''] ?? 1);
-  return Math.abs(count - Math.round(count)) < 1e-6 ? Math.round(count) : null;
+  const whole = Math.round(count);
+  return Math.abs(count - whole) < 1e-6 && Number.isSafeInteger(whole) ? whole : null;
 }
 
 export function readDollars(value: string | number): number | null {

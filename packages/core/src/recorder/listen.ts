@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { AddressInfo, Server } from 'node:net';
-import { LOOPBACK } from '../home/address.ts';
+import { LOOPBACK, type Ports } from '../home/address.ts';
 import { codeOf, messageOf, UserError } from '../model/errors.ts';
 import { holderOfPort } from '../system/ports.ts';
 
@@ -10,7 +10,24 @@ export interface PortWish {
   setBy: string | null;
 }
 
-export async function listen(server: Server, { port, setBy }: PortWish): Promise<number> {
+export async function listenOnBoth(
+  servers: Record<keyof Ports, Server>,
+  wishes: Record<keyof Ports, PortWish>,
+): Promise<Ports> {
+  const { proxy, api } = wishes;
+  if (proxy.port === api.port && proxy.setBy && api.setBy) {
+    throw new UserError(`${proxy.setBy} and ${api.setBy} are both ${api.port}. Give each a port of its own.`);
+  }
+
+  // A port that the user set goes first, so that the other cannot take it.
+  const ports = { proxy: 0, api: 0 };
+  for (const name of api.setBy ? (['api', 'proxy'] as const) : (['proxy', 'api'] as const)) {
+    ports[name] = await listen(servers[name], wishes[name]);
+  }
+  return ports;
+}
+
+async function listen(server: Server, { port, setBy }: PortWish): Promise<number> {
   try {
     await once(server.listen(port, LOOPBACK), 'listening');
   } catch (error) {

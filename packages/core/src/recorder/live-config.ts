@@ -32,7 +32,8 @@ export class LiveConfig {
       this.#onChange(this.current);
     } catch (error) {
       this.problem = messageOf(error);
-      log(`Keeping the last valid settings. ${this.problem}`);
+      // The problem quotes the value, which can be a secret.
+      log(`Keeping the last valid settings: ${this.#path} has a mistake, which \`blackbox up\` names.`);
     }
   }
 }

@@ -1,5 +1,6 @@
 // The recorder's process. The command line starts it, sends one order, and leaves once it has the report.
 
+import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { createApi } from '../api/app.ts';
 import { type Address, saveAddress } from '../home/address.ts';
@@ -9,7 +10,7 @@ import { messageOf } from '../model/errors.ts';
 import { VERSION } from '../model/version.ts';
 import { createProxyServer } from '../proxy/server.ts';
 import { openDatabase, takeLock } from '../store/database.ts';
-import { listen } from './listen.ts';
+import { listenOnBoth } from './listen.ts';
 import { describeFault, log } from './log.ts';
 import type { StartOrder, StartReport } from './protocol.ts';
 import { Recorder } from './recorder.ts';
@@ -35,37 +36,46 @@ async function start(order: StartOrder): Promise<StartReport> {
   const proxy = createProxyServer(recorder.routes, recorder.witness, recorder.onFault);
   const api = createServer();
   const address: Address = {
-    ports: { proxy: await listen(proxy, order.ports.proxy), api: await listen(api, order.ports.api) },
+    ports: await listenOnBoth({ proxy, api }, order.ports),
     fixed: { proxy: order.ports.proxy.setBy !== null, api: order.ports.api.setBy !== null },
     resident: order.resident,
   };
 
-  let isStopping = false;
-  async function stop(reason: string): Promise<void> {
-    if (isStopping) return;
-    isStopping = true;
+  let closing: Promise<void> | null = null;
+  async function letGo(reason: string): Promise<void> {
     log(`Stopping: ${reason}.`);
     proxy.close();
     api.close();
     await recorder.close().catch((error) => log(`Could not close the database: ${describeFault(error)}`));
     lock?.release();
-    process.exit(0);
   }
+  function close(reason: string): Promise<void> {
+    closing ??= letGo(reason);
+    return closing;
+  }
+  const stop = (reason: string): Promise<void> => close(reason).then(() => process.exit(0));
 
   let lastUsed = performance.now();
   const noteUse = (): void => {
     lastUsed = performance.now();
   };
   function tick(): void {
-    if (isStopping) return;
+    if (closing) return;
     recorder.tick();
-    if (recorder.isBusy) noteUse();
+    if (recorder.isBusy) {
+      noteUse();
+      return;
+    }
+
+    // Without these no command can reach this recorder, or read what it records.
+    const missing = [home.token, home.address, home.database].find((path) => !existsSync(path));
     const isIdle = performance.now() - lastUsed > recorder.config.thresholds.recorder_idle;
-    if (isIdle && !address.resident) stop('idle');
+    if (missing) stop(`${missing} is gone`);
+    else if (isIdle && !address.resident && !recorder.writer.isStuck) stop('idle');
   }
 
   const save = (): void => saveAddress(home, address);
-  api.on('request', createApi({ recorder, token, address, saveAddress: save, stop, noteUse }));
+  api.on('request', createApi({ recorder, token, address, saveAddress: save, close, noteUse }));
   proxy.on('request', noteUse);
   save();
 

@@ -40,6 +40,13 @@ export interface RecorderChange {
   open?: { route: Route; windows?: ContextWindows };
 }
 
+/** The answer to `DELETE /api/recorder?pid=PID&force=BOOLEAN`. */
+export interface StopAnswer extends RecorderState {
+  stopped: boolean;
+  /** For the recorder that takes this one's place. */
+  open?: RecorderChange['open'];
+}
+
 /** `PUT /api/runs/ID` */
 export interface Registration {
   plan: RunPlan;

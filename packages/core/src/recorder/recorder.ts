@@ -35,6 +35,7 @@ export class Recorder {
     this.metrics = new Metrics({
       decisions: () => this.ledger.liveDecisions(Date.now()),
       silences: () => this.#silences(),
+      recordsWaiting: () => (this.writer.isStuck ? this.writer.waiting : 0),
     });
     this.writer = new Writer(database, {
       onTrouble: (error) => this.#noteTrouble(error),
@@ -81,7 +82,7 @@ export class Recorder {
   async close(): Promise<void> {
     for (const turn of this.witness.openTurns) turn.endAs({ status: 'unknown', error: null });
     await this.witness.closeTurns();
-    this.writer.flush();
+    await this.writer.drain();
     this.database.close();
   }
 

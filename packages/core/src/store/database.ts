@@ -1,4 +1,4 @@
-import { closeSync, existsSync, openSync } from 'node:fs';
+import { closeSync, existsSync, openSync, statSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { PRIVATE_FILE } from '../home/paths.ts';
 import { codeOf, messageOf, UserError } from '../model/errors.ts';
@@ -64,6 +64,9 @@ export class Database {
 
 /** Creates the database, or brings it up to this version's format. */
 export function openDatabase(path: string): Database {
+  // Closing a connection that can write folds a leftover log into the database, so a reader looks first.
+  if (existsSync(`${path}-wal`)) refuseNewerDatabase(path);
+
   return explained(path, () => {
     // SQLite gives its journal files the mode of the database.
     if (path !== ':memory:' && !existsSync(path)) closeSync(openSync(path, 'a', PRIVATE_FILE));
@@ -81,7 +84,20 @@ export function openDatabase(path: string): Database {
 
 /** For commands that only read: where nothing has been recorded, an empty database that leaves no file. */
 export function openForReading(path: string): Database {
-  return openDatabase(existsSync(path) ? path : ':memory:');
+  return openDatabase(hasContent(path) ? path : ':memory:');
+}
+
+/** Throws for a database that a newer version wrote. Changes none. */
+export function refuseNewerDatabase(path: string): void {
+  if (!hasContent(path)) return;
+  explained(path, () => {
+    const sqlite = new Sqlite(path, { readonly: true, timeout: LOCK_WAIT_MS });
+    try {
+      formatOf(sqlite, path);
+    } finally {
+      sqlite.close();
+    }
+  });
 }
 
 /** Holds a lock that the system drops when this process ends, however it ends. `null` where another has it. */
@@ -98,6 +114,10 @@ export function takeLock(path: string): { release(): void } | null {
       throw error;
     }
   });
+}
+
+function hasContent(path: string): boolean {
+  return existsSync(path) && statSync(path).size > 0;
 }
 
 function formatOf(sqlite: Sqlite.Database, path: string): number {
@@ -130,7 +150,15 @@ function explained<Result>(path: string, open: () => Result): Result {
           'Run `npm rebuild better-sqlite3` in the folder where Blackbox is installed, with install scripts allowed.',
       );
     }
-    const failure = new UserError(`Cannot open ${path}: ${messageOf(error)}.`);
+    const failure = new UserError(
+      `Cannot open ${path}: ${messageOf(error)}. ${remedyFor(codeOf(error) ?? '')}`,
+    );
     throw Object.assign(failure, { code: codeOf(error) });
   }
+}
+
+function remedyFor(code: string): string {
+  if (/NOTADB|CORRUPT/.test(code)) return 'Move it away, and Blackbox starts a new one.';
+  if (/BUSY|LOCKED/.test(code)) return 'Close the program that holds it, and try again.';
+  return 'Check that its folder is yours and that the disk has room, or set BLACKBOX_HOME to another folder.';
 }

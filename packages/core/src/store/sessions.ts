@@ -98,6 +98,8 @@ function lastSessionId(database: Database, cwd: string): string | null {
 }
 
 function idWithPrefix(database: Database, prefix: string): string {
+  if (prefix === '')
+    throw new UserError('The session is empty. Give an id, the start of one, or `last`.', EXIT.usage);
   const exactCase = idsWithPrefix(database, prefix);
   const ids = exactCase.length > 0 ? exactCase : idsWithPrefix(database, prefix.toLowerCase());
   const [first] = ids;

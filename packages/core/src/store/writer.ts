@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../model/errors.ts';
 import type { Database } from './database.ts';
 
@@ -16,6 +17,7 @@ export interface WriterEvents {
 const LONGEST_QUEUE = 20_000;
 const LARGEST_BATCH = 500;
 const RETRY_MS = 100;
+const LAST_TRIES = 20;
 /** The database cannot be written now, whatever the write. */
 const UNAVAILABLE = /^SQLITE_(BUSY|LOCKED|FULL|IOERR|READONLY|CANTOPEN|CORRUPT|NOTADB|NOMEM|PROTOCOL)/;
 
@@ -31,6 +33,11 @@ export class Writer {
     this.#database = database;
     this.#events = events;
     database.stopWaitingForLocks();
+  }
+
+  /** How many writes are queued. */
+  get waiting(): number {
+    return this.#queue.length;
   }
 
   get isBehind(): boolean {
@@ -55,6 +62,16 @@ export class Writer {
   /** Writes all that is queued now, if the database allows. */
   flush(): void {
     while (this.#queue.length > 0 && this.#writeBatch());
+  }
+
+  /** For the end of the process: gives the database a moment more, then drops what it has not taken. */
+  async drain(): Promise<void> {
+    this.flush();
+    for (let tries = 0; this.isBehind && tries < LAST_TRIES; tries += 1) {
+      await sleep(RETRY_MS);
+      this.flush();
+    }
+    for (const _lost of this.#queue.splice(0)) this.#events.onDropped('write_failed', this.#trouble);
   }
 
   #schedule(later: (work: () => void) => unknown): void {
