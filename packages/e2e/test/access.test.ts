@@ -8,7 +8,7 @@ import { says } from '@blackbox/simulator/reply';
 import { story } from '@blackbox/simulator/story';
 import { expect, test } from 'vitest';
 import { hold, killRecorder, occupy, UP } from './fixtures/recorder.ts';
-import { startRig } from './fixtures/rig.ts';
+import { BLACKBOX, startRig } from './fixtures/rig.ts';
 
 const done = () => story([says('Done.')]);
 const onLinux = test.runIf(process.platform === 'linux');
@@ -155,8 +155,9 @@ test('files are 0600 in a 0700 folder, whatever the umask and the folder were', 
 onLinux('a recorder that `run` started has none of its pipes, folder or credentials', async () => {
   const rig = await startRig(done(), { env: { OPENAI_API_KEY: 'sk-planted' } });
 
-  // This resolves only once every pipe has closed, the extra ones included.
-  await rig.exec([], undefined, { stdio: ['ignore', 'pipe', 'pipe', 'pipe', 'pipe'] });
+  // This resolves only once every pipe has closed, that on descriptor 200 included.
+  const script = 'exec "$@" 200>&1';
+  await rig.start('bash', ['-c', script, '-', process.execPath, BLACKBOX, 'run', 'codex', 'exec', 'Go.']);
 
   const entry = `/proc/${await rig.recorderPid()}`;
   const environment = readFileSync(`${entry}/environ`, 'utf8');

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
-import { closeSync, openSync, renameSync, statSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readdirSync, renameSync, statSync } from 'node:fs';
+import { devNull } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { type Home, PRIVATE_FILE } from '@blackbox/core/home/paths';
 import type { StartOrder, StartReport } from '@blackbox/core/recorder/protocol';
@@ -7,12 +8,15 @@ import type { StartOrder, StartReport } from '@blackbox/core/recorder/protocol';
 const LARGEST_LOG = 1024 * 1024;
 /** All that the recorder inherits. It outlives its starter, and must not hold on to that one's credentials. */
 const INHERITED = ['PATH', 'HOME', 'TMPDIR', 'TZ'];
+const OPEN_DESCRIPTORS = '/dev/fd';
+const FIRST_UNUSED_DESCRIPTOR = 4;
 // A small young generation keeps the recorder's memory low at no cost in CPU: its garbage is short-lived.
 const NODE_FLAGS = ['--max-semi-space-size=4'];
 
 /** Starts a recorder in a session of its own, with none of this process's pipes, and waits for its report. */
 export async function spawnRecorder(home: Home, order: StartOrder): Promise<StartReport> {
   const log = openLog(home.log);
+  const nothing = openSync(devNull, 'r');
   const child = spawn(
     process.execPath,
     [...NODE_FLAGS, fileURLToPath(new URL('./recorder.js', import.meta.url))],
@@ -20,9 +24,10 @@ export async function spawnRecorder(home: Home, order: StartOrder): Promise<Star
       cwd: '/',
       detached: true,
       env: Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
-      stdio: ['ignore', 'ignore', log, 'ipc'],
+      stdio: ['ignore', 'ignore', log, 'ipc', ...covering(nothing)],
     },
   );
+  closeSync(nothing);
   if (log !== 'ignore') closeSync(log);
 
   const report = await new Promise<StartReport>((resolve, reject) => {
@@ -36,6 +41,18 @@ export async function spawnRecorder(home: Home, order: StartOrder): Promise<Star
   if (child.connected) child.disconnect();
   child.unref();
   return report;
+}
+
+/**
+ * Node passes on a high descriptor that it inherited, such as the lock of `flock 200`, and cannot be told to
+ * close it. So each open one is replaced with `nothing`.
+ */
+function covering(nothing: number): (number | 'ignore')[] {
+  const open = existsSync(OPEN_DESCRIPTORS) ? readdirSync(OPEN_DESCRIPTORS).map(Number) : [];
+  const all = Array.from({ length: Math.max(0, ...open) + 1 }, (_, fd) =>
+    open.includes(fd) ? nothing : 'ignore',
+  );
+  return all.slice(FIRST_UNUSED_DESCRIPTOR);
 }
 
 function openLog(path: string): number | 'ignore' {

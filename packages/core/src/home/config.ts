@@ -35,7 +35,10 @@ function parseToml(path: string): unknown {
     // The library's own message goes on to quote the lines around the mistake, which can hold a secret.
     const reason = messageOf(error).split('\n')[0];
     const place = error instanceof TomlError ? `${path}, line ${error.line}` : `Cannot read ${path}`;
-    throw new UserError(`${place}: ${reason}.`, EXIT.usage);
+    const advice = /numeric literal|invalid value/.test(reason ?? '')
+      ? ' Text needs quotes, as in "5m".'
+      : '';
+    throw new UserError(`${place}: ${reason}.${advice}`, EXIT.usage);
   }
 }
 
