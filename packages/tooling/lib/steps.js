@@ -63,7 +63,9 @@ function hasLockedPackages() {
   return Object.entries(locked).every(([folder, { version, optional, link }]) => {
     if (optional || !folder.includes('node_modules/')) return true;
     const manifest = join(ROOT, folder, 'package.json');
-    return existsSync(manifest) && (link || JSON.parse(readFileSync(manifest, 'utf8')).version === version);
+    if (!existsSync(manifest)) return false;
+    // npm tidies a version before it locks it: some packages call themselves `v1.2.3`.
+    return link || JSON.parse(readFileSync(manifest, 'utf8')).version.replace(/^v/, '') === version;
   });
 }
 
