@@ -19,6 +19,12 @@ export function count(text: string): number {
   return readCount(text) ?? reject('It must be a whole number, such as 20, 500k or 2m.');
 }
 
+export function httpUrl(text: string): string {
+  return /^https?:\/\//.test(text) && URL.canParse(text)
+    ? text
+    : reject('It must be a URL that starts with http:// or https://.');
+}
+
 export function oneState(text: string): State {
   return (
     STATES.find((state) => state === text.toLowerCase()) ?? reject(`It must be one of ${STATES.join(', ')}.`)

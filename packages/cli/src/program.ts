@@ -1,6 +1,6 @@
 import { VERSION } from '@blackbox/core/model/version';
 import { Command } from 'commander';
-import { count, instant, JSON_FLAG, oneState, SESSION_ARGUMENT } from './options.ts';
+import { count, httpUrl, instant, JSON_FLAG, oneState, SESSION_ARGUMENT } from './options.ts';
 
 /** Every command and flag. A command's code is loaded only when it runs. */
 export function createProgram(): Command {
@@ -32,9 +32,13 @@ function addRecording(program: Command): void {
 
   program
     .command('up')
-    .summary('start the recorder')
-    .description('Start the recorder, and keep it running. Safe to repeat.')
+    .summary('start the recorder, Prometheus and Grafana')
+    .description(
+      'Start the recorder to stay, then Prometheus and Grafana where Docker answers. Safe to repeat.',
+    )
     .option('--no-stack', 'start the recorder alone')
+    .option('--no-grafana', 'leave Grafana out')
+    .option('--remote-write <url>', 'also send the samples to Mimir, Thanos or another Prometheus', httpUrl)
     .action(async (options) => (await import('./commands/up.ts')).up(options));
 
   program
@@ -65,6 +69,15 @@ function addReports(program: Command): void {
 }
 
 function addSetUp(program: Command): void {
+  program
+    .command('doctor')
+    .summary('check the machine, Codex, the recorder and the stack')
+    .description(
+      'Check the machine, Codex, the recorder and the stack. Spends no model turn. Exits 1 on a failure.',
+    )
+    .option(...JSON_FLAG)
+    .action(async (options) => (await import('./commands/doctor.ts')).doctor(options));
+
   program
     .command('config')
     .summary('show how Codex is routed')

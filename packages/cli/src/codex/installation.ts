@@ -26,7 +26,10 @@ export function codexHomeOf(env: NodeJS.ProcessEnv, cwd: string): string {
 }
 
 /** Runs a subcommand that only prints. A failure shows as output that lacks the answer. */
-export function query({ executable, env, cwd }: Installation, args: string[]): Promise<Output> {
+export function query(
+  { executable, env, cwd }: Pick<Installation, 'executable' | 'env' | 'cwd'>,
+  args: string[],
+): Promise<Output> {
   const options = { env, cwd, timeout: QUERY_TIMEOUT_MS, maxBuffer: QUERY_OUTPUT_BYTES };
   return new Promise((finish) => {
     const child = execFile(executable, args, options, (_error, stdout, stderr) => finish({ stdout, stderr }));

@@ -1,9 +1,11 @@
-import { findHome } from '@blackbox/core/home/paths';
+import { findHome, type Home } from '@blackbox/core/home/paths';
 import { UserError } from '@blackbox/core/model/errors';
 import { plural } from '@blackbox/core/model/format';
 import type { RecorderState } from '@blackbox/core/recorder/protocol';
 import { inert, say } from '../output/terminal.ts';
+import { findEngine } from '../stack/engine.ts';
 import { forgetResidence, stopRunningRecorder } from '../stack/recorder.ts';
+import { readStack } from '../stack/saved-stack.ts';
 
 export async function down({ force = false }: { force?: boolean }): Promise<void> {
   const home = findHome();
@@ -14,6 +16,16 @@ export async function down({ force = false }: { force?: boolean }): Promise<void
   for (const problem of answer?.problems ?? []) say(`The recorder had a problem. ${problem}`);
   forgetResidence(home);
   say(answer ? `The recorder has stopped. Records are kept in ${home.folder}.` : 'No recorder was running.');
+  if (readStack(home).services.length > 0) await downStack(home);
+}
+
+async function downStack(home: Home): Promise<void> {
+  const engine = await findEngine();
+  if ('absent' in engine)
+    return say(`${engine.absent}, so the containers are left. Run \`blackbox down\` again when it answers.`);
+
+  await (await import('../stack/stack.ts')).stopStack(home);
+  say('The containers have stopped. Their volumes, with the metrics, are kept.');
 }
 
 function whatIsLive({ live_runs: runs, turns_in_flight: turns }: RecorderState): string {

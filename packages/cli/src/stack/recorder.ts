@@ -13,6 +13,7 @@ import { say } from '../output/terminal.ts';
 import { originOf } from '../settings.ts';
 import { findRecorder, type RecorderClient } from './client.ts';
 import { spawnRecorder } from './recorder-process.ts';
+import { followRecorder } from './scrape-target.ts';
 
 export const DEFAULT_PORTS: Ports = { proxy: 10_000, api: 9091 };
 
@@ -32,6 +33,7 @@ export async function ensureRecorder(home: Home, settings: Config): Promise<Reco
   if (running && before?.stopped === false) return (await findRecorder(home)) ?? running;
 
   const recorder = await startRecorder(home, settings);
+  followRecorder(home, recorder.ports.api);
   if (before?.open)
     await recorder.call('PATCH', '/api/recorder', { open: before.open } satisfies RecorderChange);
   else await openUpstream(recorder, settings);

@@ -25,6 +25,8 @@ function eachOf<Key extends string, Schema>(keys: Record<Key, unknown>, schema: 
 
 const table = <Shape extends z.core.$ZodShape>(shape: Shape) => z.partial(z.strictObject(shape, 'a table'));
 
+const word = (expected: string) => z.string(expected).check(z.regex(/^\S+$/, expected));
+
 const port = amount(readPort, 'a port from 1 to 65535');
 const duration = amount(readDuration, 'a duration such as "90s", "5m" or "2h"');
 const count = amount(readCount, 'a whole number such as 20, "500k" or "2m"');
@@ -42,6 +44,15 @@ export const SIMPLE_SETTINGS = {
   proxy_port: port,
   api_port: port,
   upstream: httpUrl,
+  prometheus_port: port,
+  grafana_port: port,
+  prometheus_image: word('an image such as "prom/prometheus:v3.13.2"'),
+  grafana_image: word('an image such as "grafana/grafana:13.2.3"'),
+  host_label: word('a name without spaces, such as "build-7"'),
+  remote_write: httpUrl,
+  remote_write_secret_file: z.string('the path of a file'),
+  remote_write_username: word('a user name, in quotes'),
+  remote_write_tenant: word('a tenant id, in quotes'),
 };
 
 export const configSchema = table({

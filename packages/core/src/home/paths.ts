@@ -20,12 +20,18 @@ export interface Home {
   /** Where the recorder listens, or last did. */
   address: string;
   cache: string;
+  /** What Compose and the containers read. */
+  stack: string;
 }
 
 export function findHome(env: NodeJS.ProcessEnv = process.env): Home {
-  // Unit files and `.env` files leave a leading tilde as it was typed.
-  const chosen = env.BLACKBOX_HOME?.replace(/^~(?=\/|$)/, homedir());
+  const chosen = expandTilde(env.BLACKBOX_HOME ?? '');
   return homeAt(chosen ? resolve(chosen) : envPaths('codex-blackbox', { suffix: '' }).data);
+}
+
+/** Config, unit and `.env` files leave a leading tilde as it was typed. */
+export function expandTilde(path: string): string {
+  return path.replace(/^~(?=\/|$)/, homedir());
 }
 
 export function homeAt(folder: string): Home {
@@ -38,6 +44,7 @@ export function homeAt(folder: string): Home {
     lock: join(folder, 'recorder.lock'),
     address: join(folder, 'recorder.json'),
     cache: join(folder, 'cache'),
+    stack: join(folder, 'stack'),
   };
 }
 
