@@ -25,7 +25,14 @@ const SUBCOMMANDS = new Map(
 /** Commands that only set the scene for the one after them. */
 const PREAMBLES = new Set(['cd', 'export', 'set', 'source', '.', 'pushd']);
 const PREFIXES = new Set(['env', 'time', 'sudo', 'nohup', 'exec', 'command']);
+const SEPARATORS = new Set([';', '&&', '||', '|', '&', ')']);
 const ENOUGH_TO_FIND_THE_PROGRAM = 1000;
+
+/** Comments and line continuations. Quotes and escapes are matched too, so that nothing inside them is. */
+const QUOTED_OR_IGNORED = /\\\n|(?<!\S)#[^\n]*|(\\.|'[^']*'|"(?:[^"\\]|\\.)*")/gs;
+const SIMPLE_SUBSTITUTION = /\$\([^()'"]*\)/g;
+/** Up to a quote that is not closed, or that holds a command: past that, words cannot be told from text. */
+const PLAINLY_QUOTED = /^(?:[^'"`\\]|\\.|'[^']*'|"(?:[^"`\\$]|\\.|\$(?!\())*")*/s;
 
 /** All that is kept of a shell command: its program, and a subcommand only from the fixed list. */
 export function programOf(command: string): string | null {
@@ -34,7 +41,7 @@ export function programOf(command: string): string | null {
   const [path = '', subcommand = ''] = words;
   const program = path.slice(path.lastIndexOf('/') + 1);
 
-  if (!/^[\w.+-]{1,40}$/.test(program)) return null;
+  if (!/^[\w.][\w.+-]{0,39}$/.test(program)) return null;
   return SUBCOMMANDS.get(program)?.includes(subcommand) ? `${program} ${subcommand}` : program;
 }
 
@@ -42,17 +49,31 @@ function simpleCommands(text: string): string[][] {
   const commands: string[][] = [[]];
   for (const token of tokensOf(text)) {
     const current = commands.at(-1) ?? [];
-    // What follows a redirection is a file name or a here-document, never a program.
-    if (typeof token !== 'string' && 'op' in token && /[<>]/.test(token.op)) break;
-    if (typeof token !== 'string') commands.push([]);
-    else if (current.length > 0 || !(/^\w+=/.test(token) || PREFIXES.has(token))) current.push(token);
+    const word = typeof token === 'string' ? token : 'pattern' in token ? token.pattern : null;
+    const operator = typeof token !== 'string' && 'op' in token ? token.op : '';
+
+    if (word !== null) current.push(word);
+    else if (SEPARATORS.has(operator)) commands.push([]);
+    // Past a redirection or a bracket in mid-command come file names, here-documents and values.
+    else if (operator !== '(' || current.length > 0) break;
   }
-  return commands.filter((words) => words.length > 0);
+  return commands.map(withoutPrefixes).filter((words) => words.length > 0);
+}
+
+function withoutPrefixes(words: string[]): string[] {
+  // A prefix with options stands as the program: any word after it may be an option's value.
+  const isPrefix = (word: string, index: number): boolean =>
+    /^\w+\+?=/.test(word) || (PREFIXES.has(word) && !words[index + 1]?.startsWith('-'));
+  const start = words.findIndex((word, index) => !isPrefix(word, index));
+  return start === -1 ? [] : words.slice(start);
 }
 
 function tokensOf(text: string): ReturnType<typeof parse> {
+  const lines = text
+    .replace(QUOTED_OR_IGNORED, (_match, kept = '') => kept)
+    .replace(SIMPLE_SUBSTITUTION, '…');
   try {
-    return parse(text.replace(/^\s*#.*\n/gm, '').replaceAll('\n', ' ; '));
+    return parse((PLAINLY_QUOTED.exec(lines)?.[0] ?? '').replaceAll('\n', ' ; '));
   } catch {
     return [];
   }

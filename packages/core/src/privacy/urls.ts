@@ -6,6 +6,12 @@ export function withoutUrlSecrets(text: string): string {
     url
       .replace(/\/\/[^/]*@/, '//')
       .replace(/#.*/, '')
-      .replace(/\?.*/, (query) => query.replace(/=[^&]*/g, '=')),
+      .replace(/\?.*/, namesInQuery),
   );
+}
+
+/** A part with no `=` is a value with no name. */
+function namesInQuery(query: string): string {
+  const parts = query.slice(1).split('&');
+  return `?${parts.map((part) => part.slice(0, part.indexOf('=') + 1)).join('&')}`;
 }

@@ -129,7 +129,7 @@ export class OpenTurn {
       const whole = body.end();
       if (status >= 300) reply.refuse({ status, headers, body: whole });
       else if (body.isOpaque) reply.readWhole(whole);
-      reply.hasGaps ||= body.isOpaque;
+      reply.hasGaps ||= body.isOpaque && reply.ending === null;
     }
 
     const { ending } = reply;
@@ -154,6 +154,7 @@ export class OpenTurn {
     const request = await this.#request;
     clearTimeout(this.#startTimer);
     const timings = { ...this.clock.timings(now), duration_ms: this.clock.elapsed(now) };
-    this.record.end(this.#reply, timings, outcome(request?.conversation ?? ''));
+    const conversation = `${this.record.thread?.prompt ?? ''}\n${request?.conversation ?? ''}`;
+    this.record.end(this.#reply, timings, outcome(conversation));
   }
 }

@@ -8,6 +8,8 @@ export class ThreadMemory {
   depth = 0;
   /** How many of its turns were cut as stalled since one last completed. */
   stallCuts = 0;
+  /** An excerpt of the user's last message, to recognise it when an error quotes it. Never stored. */
+  prompt = '';
   #last: { turn: Turn; lastItem: number | null; prefix: Prefix } | null = null;
   #calls: ToolCall[] = [];
   #models: Pick<Turn, 'requested_model' | 'served_model'> | null = null;
@@ -15,6 +17,7 @@ export class ThreadMemory {
   /** Links a turn to the one before it, and returns the results of that one's tool calls. */
   noteRequest(turn: Turn, request: RequestFacts): ToolResult[] {
     if (turn.purpose === 'prewarm') return [];
+    this.prompt = request.prompt ?? this.prompt;
     if (this.#last) {
       turn.retry_of = isRetry(turn, request, this.#last.turn, this.#last.lastItem)
         ? this.#last.turn.id
@@ -67,6 +70,7 @@ function isRetry(
   previousLastItem: number | null,
 ): boolean {
   if (turn.prompt_id !== previous.prompt_id || previous.status === 'blocked') return false;
+  if ((turn.purpose === 'compaction') !== (previous.purpose === 'compaction')) return false;
   if (previous.status === 'failed' || previous.status === 'unknown') return true;
   return turn.prompt_id !== null && request.lastItem !== null && request.lastItem === previousLastItem;
 }

@@ -92,6 +92,9 @@ export class TurnRecord {
     const session = this.start();
 
     Object.assign(turn, timings, idsIn(reply), outcome);
+    if (reply.hasGaps && turn.status === 'completed') turn.uninspected = 'reply';
+    // What it quotes of a request that was not read could not be recognised.
+    if (turn.error && turn.uninspected === 'request') turn.error.message = null;
     turn.message_hash = reply.messageHash;
     turn.tool_calls = reply.toolCalls;
     turn.quota = reply.quota;

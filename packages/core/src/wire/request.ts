@@ -31,9 +31,12 @@ export interface RequestFacts {
   toolOutputs: Map<string, ToolOutput>;
   /** Kept while the turn lasts, to recognise it when an error message quotes it. */
   conversation: string;
+  /** The part of `conversation` that is a new message from the user. Later turns may not send it again. */
+  prompt: string | null;
 }
 
-const CONVERSATION_BYTES = 16 * 1024;
+const EXCERPTED_ITEMS = 6;
+const BYTES_AT_EACH_END = 4096;
 const LONGEST_TAIL = 128;
 
 /** `null` where the request cannot be read. */
@@ -69,7 +72,9 @@ function describe(bytes: Buffer, hash: KeyedHash): RequestFacts {
 
   const checksums = items.map(checksum);
   const tail = newItems(items, parse);
-  const input = members.get('input') ?? { start: 0, end: 0 };
+  const input = members.get('input');
+  const newest = items.length === 0 && input ? [input] : items.slice(-EXCERPTED_ITEMS);
+  const prompt = items.slice(items.length - tail.length)[tail.findLastIndex(({ role }) => role === 'user')];
 
   return {
     bytes: bytes.length,
@@ -94,8 +99,16 @@ function describe(bytes: Buffer, hash: KeyedHash): RequestFacts {
         .filter(isToolOutput)
         .map((item) => [String(item.call_id), readToolOutput(textOf(item.output), hash)]),
     ),
-    conversation: bytes.toString('utf8', Math.max(input.start, input.end - CONVERSATION_BYTES), input.end),
+    conversation: newest.map((span) => excerpt(bytes, span)).join('\n'),
+    prompt: prompt ? excerpt(bytes, prompt) : null,
   };
+}
+
+/** A server that quotes a long text quotes its start or its end. */
+function excerpt(bytes: Buffer, { start, end }: Span): string {
+  if (end - start <= 2 * BYTES_AT_EACH_END) return bytes.toString('utf8', start, end);
+  const head = bytes.toString('utf8', start, start + BYTES_AT_EACH_END);
+  return `${head}\n${bytes.toString('utf8', end - BYTES_AT_EACH_END, end)}`;
 }
 
 /** What follows the model's last words: tool outputs, and whatever Codex or the user added after them. */
