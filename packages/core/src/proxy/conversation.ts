@@ -23,7 +23,7 @@ export function converse(
   const toUpstream = sender(client, upstream);
   const toClient = sender(upstream, client);
   let turn: TurnObserver | null = null;
-  // What came while no turn was open is news for the next one.
+  // What came while no turn was open is news for the next one. The handshake's model holds for them all.
   let unheard: { headers?: IncomingHttpHeaders; quota?: Buffer } = { headers: handshake };
 
   function cut(): void {
@@ -41,7 +41,7 @@ export function converse(
     turn?.onClosed({ by: 'client' });
     turn = admitted;
     turn.onRequest([message]);
-    turn.onHeaders(null, unheard.headers ?? {});
+    turn.onHeaders(null, unheard.headers ?? { 'openai-model': handshake['openai-model'] });
     if (unheard.quota) turn.onMessage(unheard.quota);
     unheard = {};
   });

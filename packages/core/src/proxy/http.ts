@@ -1,10 +1,9 @@
 import type { ClientRequest, IncomingMessage, ServerResponse } from 'node:http';
 import { createProxyMiddleware, type RequestHandler } from 'http-proxy-middleware';
-import { isTlsError } from '../wire/failure.ts';
 import { LARGEST_INSPECTED_REQUEST } from '../wire/limits.ts';
 import { connectionRefusal, guardRefusal, refuseRequest, reset } from './answers.ts';
 import { replyHeaders, upstreamHeaders } from './headers.ts';
-import { type Outbound, outboundFor } from './outbound.ts';
+import { type Outbound, outboundFor, UntrustedUpstream } from './outbound.ts';
 import { type Destination, isModelPath } from './routes.ts';
 import type { Exchange, TurnObserver, Witness } from './witness.ts';
 
@@ -29,6 +28,8 @@ export function forwardRequest(
   request.pipe = <Target extends NodeJS.WritableStream>(target: Target): Target => {
     const outgoing = target as unknown as ClientRequest;
     pipe(outgoing);
+    // An upstream can answer before the upload is over. The client may not read until it has sent the rest.
+    outgoing.on('close', () => request.unpipe(outgoing).resume());
     follow(outgoing, response, exchange, turn);
     if (turn) observe(request, outgoing, exchange, turn, witness);
     return target;
@@ -152,7 +153,7 @@ function relay(reply: IncomingMessage, response: ServerResponse, turn: TurnObser
 }
 
 function fail(response: ServerResponse, { url }: Exchange, turn: TurnObserver | null, error: unknown): void {
-  if (isTlsError(error) && !response.headersSent) {
+  if (error instanceof UntrustedUpstream) {
     turn?.onClosed({ by: 'connection', error });
     refuseRequest(response, connectionRefusal(url, error));
   } else {

@@ -9,6 +9,7 @@ import { Agent, type AgentConnectOpts } from 'agent-base';
 import { HttpProxyAgent } from 'http-proxy-agent';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { SocksProxyAgent } from 'socks-proxy-agent';
+import { codeOf, messageOf } from '../model/errors.ts';
 import { isTlsError } from '../wire/failure.ts';
 import type { Destination } from './routes.ts';
 import { trustedContext } from './trust.ts';
@@ -17,6 +18,10 @@ import { trustedContext } from './trust.ts';
 const IDLE_CONNECTION_MS = 90_000;
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 2000;
+// A network that drops packets fails no attempt for minutes. The attempt goes on; this only tells of it,
+// and before Codex gives up on a handshake at 15 s.
+const OVERDUE_MS = 10_000;
+const OVERDUE = Object.assign(new Error(`No connection after ${OVERDUE_MS / 1000} s`), { code: 'ETIMEDOUT' });
 // Node gives an address 250 ms before it tries the next, which fails on a slow link.
 const SOCKET_OPTIONS = { noDelay: true, autoSelectFamilyAttemptTimeout: 3000 };
 
@@ -34,9 +39,19 @@ export function outboundFor({ url, upstream }: Destination): Outbound {
   return agent;
 }
 
+/** A TLS handshake that failed, and would again. A TLS error on an open connection is a broken connection. */
+export class UntrustedUpstream extends Error {
+  readonly code: string | null;
+
+  constructor(cause: unknown) {
+    super(messageOf(cause), { cause });
+    this.code = codeOf(cause);
+  }
+}
+
 /**
  * Alone, Codex rides out an outage, but it gives up on 502s within half a minute. So this keeps trying to
- * connect for as long as the request is wanted, and emits `unreachable` and `reached` on it meanwhile.
+ * connect for as long as the request is wanted, and emits `unreachable` on it at each failure.
  */
 export class Outbound extends Agent {
   readonly origin: string;
@@ -59,12 +74,12 @@ export class Outbound extends Agent {
 
   async connect(request: ClientRequest, options: AgentConnectOpts): Promise<Duplex> {
     for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
+      const overdue = setTimeout(() => request.destroyed || request.emit('unreachable', OVERDUE), OVERDUE_MS);
       try {
-        const socket = await this.#dial(request, options);
-        request.emit('reached');
-        return socket;
+        return await this.#dial(request, options).finally(() => clearTimeout(overdue));
       } catch (error) {
-        if (request.destroyed || isTlsError(error)) throw error;
+        if (request.destroyed) throw error;
+        if (isTlsError(error)) throw new UntrustedUpstream(error);
         request.emit('unreachable', error);
         await sleep(pause);
         if (request.destroyed) throw error;
@@ -73,7 +88,15 @@ export class Outbound extends Agent {
   }
 
   async #dial(request: ClientRequest, given: AgentConnectOpts): Promise<Duplex> {
-    const options = { ...given, ...SOCKET_OPTIONS, timeout: undefined, secureContext: this.#secureContext() };
+    const options = {
+      ...given,
+      ...SOCKET_OPTIONS,
+      timeout: undefined,
+      secureContext: this.#secureContext(),
+      // Through a proxy, Node would check the certificate of an IP address against `localhost`.
+      checkServerIdentity: (_name: string, certificate: tls.PeerCertificate) =>
+        tls.checkServerIdentity(given.host ?? '', certificate),
+    };
     const socket = await this.#open(request, options);
     if (options.secureEndpoint) await once(socket, 'secureConnect');
     else if (socket.connecting) await once(socket, 'connect');
@@ -120,6 +143,7 @@ async function tunnel(
   const socket = await agent.connect(attempt as ClientRequest, options);
   if (status !== 200)
     throw Object.assign(new Error(`The proxy answered ${status}`), { code: 'PROXY_REFUSED' });
-  request.once('socket', () => attempt.emit('socket', socket));
+  // The library holds back what the tunnel brings until then. TLS takes the socket over by itself.
+  if (!options.secureEndpoint) request.once('socket', () => attempt.emit('socket', socket));
   return socket;
 }

@@ -2,12 +2,11 @@ import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { WebSocket, WebSocketServer } from 'ws';
-import { isTlsError } from '../wire/failure.ts';
 import { LARGEST_SOCKET_MESSAGE } from '../wire/limits.ts';
 import { answerUpgrade, connectionRefusal, refuseUpgrade, reset } from './answers.ts';
 import { converse } from './conversation.ts';
 import { replyHeaders, upstreamHeaders } from './headers.ts';
-import { outboundFor } from './outbound.ts';
+import { outboundFor, UntrustedUpstream } from './outbound.ts';
 import { type Destination, isModelPath } from './routes.ts';
 import type { Exchange, UpgradeFailure, Witness } from './witness.ts';
 
@@ -69,7 +68,7 @@ export function forwardUpgrade(
   socket.on('end', abandon).on('close', abandon);
 
   upstream.on('error', (error) => {
-    const isTls = isTlsError(error);
+    const isTls = error instanceof UntrustedUpstream;
     if (!settle(isTls ? { by: 'connection', error } : { by: 'upstream', how: 'reset' })) return;
     if (isTls) refuseUpgrade(socket, connectionRefusal(destination.url, error));
     else reset(socket);

@@ -40,7 +40,7 @@ export function describeCommand(
   command: unknown,
   hash: KeyedHash,
 ): Pick<ToolCall, 'kind' | 'program' | 'hash'> {
-  const words = Array.isArray(command) ? command.map(String) : [asText(command) ?? ''];
+  const words = [command].flat().map((word) => asText(word) ?? '');
   const line = /^-l?c$/.test(words[1] ?? '') ? (words[2] ?? '') : words.join(' ');
   const program = programOf(line);
   const kind = /^\s*sleep [\d.]+\w?\s*$/.test(line) ? 'wait' : program === 'apply_patch' ? 'edit' : 'command';
