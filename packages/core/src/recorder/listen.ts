@@ -27,7 +27,7 @@ export async function listenOnBoth(
   return ports;
 }
 
-async function listen(server: Server, { port, setBy }: PortWish): Promise<number> {
+export async function listen(server: Server, { port, setBy }: PortWish): Promise<number> {
   try {
     await once(server.listen(port, LOOPBACK), 'listening');
   } catch (error) {
