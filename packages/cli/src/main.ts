@@ -3,10 +3,8 @@ import { CommanderError } from 'commander';
 import { say } from './output/terminal.ts';
 import { createProgram } from './program.ts';
 
-const program = createProgram();
-
 try {
-  await program.parseAsync();
+  await createProgram().parseAsync();
 } catch (error) {
   process.exitCode = report(error);
 }
@@ -17,7 +15,5 @@ function report(error: unknown): number {
 
   say(messageOf(error));
   if (process.env.BLACKBOX_DEBUG) console.error(error);
-  const exitCode = error instanceof UserError ? error.exitCode : EXIT.failure;
-  // Under `run`, 1 would pass for Codex's own exit code.
-  return exitCode === EXIT.failure && program.args[0] === 'run' ? EXIT.blackboxFailed : exitCode;
+  return error instanceof UserError ? error.exitCode : EXIT.failure;
 }

@@ -1,4 +1,3 @@
-import { STATES, type State } from '@blackbox/core/model/decision';
 import { readCount, readDuration } from '@blackbox/core/model/quantities';
 import { InvalidArgumentError } from 'commander';
 
@@ -25,10 +24,22 @@ export function httpUrl(text: string): string {
     : reject('It must be a URL that starts with http:// or https://.');
 }
 
-export function oneState(text: string): State {
-  return (
-    STATES.find((state) => state === text.toLowerCase()) ?? reject(`It must be one of ${STATES.join(', ')}.`)
-  );
+export function positiveCount(text: string): number {
+  return count(text) || reject('It must be at least 1.');
+}
+
+/** In milliseconds. */
+export function duration(text: string): number {
+  return readDuration(text) || reject('It must be a duration above zero, such as 90s, 5m or 2h.');
+}
+
+export function repeated(text: string, earlier: string[]): string[] {
+  return [...earlier, text];
+}
+
+export function oneOf<Name extends string>(names: readonly Name[]): (text: string) => Name {
+  return (text) =>
+    names.find((name) => name === text.toLowerCase()) ?? reject(`It must be one of ${names.join(', ')}.`);
 }
 
 /** Epoch milliseconds, from a local date or time, or from a duration before now. */

@@ -1,6 +1,9 @@
+import { STATES } from '@blackbox/core/model/decision';
+import { VERDICTS } from '@blackbox/core/model/run';
 import { VERSION } from '@blackbox/core/model/version';
 import { Command } from 'commander';
-import { count, httpUrl, instant, JSON_FLAG, oneState, SESSION_ARGUMENT } from './options.ts';
+import { count, httpUrl, instant, JSON_FLAG, oneOf, SESSION_ARGUMENT } from './options.ts';
+import { addRunFlags } from './run-flags.ts';
 
 /** Every command and flag. A command's code is loaded only when it runs. */
 export function createProgram(): Command {
@@ -18,8 +21,7 @@ export function createProgram(): Command {
 }
 
 function addRecording(program: Command): void {
-  program
-    .command('run')
+  addRunFlags(program.command('run'))
     .summary('run Codex through the recorder')
     .description(
       "Run Codex through the recorder, starting that if needed. Everything from `codex` on is Codex's.",
@@ -44,7 +46,7 @@ function addRecording(program: Command): void {
   program
     .command('down')
     .summary('stop what `up` started; records are kept')
-    .option('--force', 'stop even while runs are live')
+    .option('--force', 'end the runs that are live, too')
     .action(async (options) => (await import('./commands/down.ts')).down(options));
 }
 
@@ -61,11 +63,23 @@ function addReports(program: Command): void {
     .summary('list sessions, the latest first')
     .option('--project <folder>', 'only those of this project')
     .option('--model <name>', 'only those whose model has this in its name')
-    .option('--state <state>', 'only those in this state', oneState)
+    .option('--state <state>', 'only those in this state', oneOf(STATES))
     .option('--since <when>', 'only those active since a date, or within a duration such as 2d', instant)
     .option('--limit <count>', 'how many at most', count, 20)
     .option(...JSON_FLAG)
     .action(async (options) => (await import('./commands/sessions.ts')).sessions(options));
+
+  program
+    .command('runs')
+    .summary('list runs and their verdicts, or hold them against a plan')
+    .argument('[receipts...]', 'receipt files or folders of them, instead of the stored runs')
+    .option('--plan <file>', 'one label a line; exit 1 unless each has exactly one successful run')
+    .option('--label <text>', 'only those with this label')
+    .option('--verdict <verdict>', 'only those with this verdict', oneOf(VERDICTS))
+    .option('--since <when>', 'only those started since a date, or within a duration such as 2d', instant)
+    .option('--limit <count>', 'how many stored runs to list at most', count, 20)
+    .option(...JSON_FLAG)
+    .action(async (files, options) => (await import('./commands/runs.ts')).runs(files, options));
 }
 
 function addSetUp(program: Command): void {

@@ -1,71 +1,61 @@
-import { randomBytes } from 'node:crypto';
-import { createHome, findHome } from '@blackbox/core/home/paths';
-import { messageOf } from '@blackbox/core/model/errors';
-import { routeBaseUrl } from '@blackbox/core/model/route';
-import type { Receipt } from '@blackbox/core/model/run';
-import type { EndReport, Registration } from '@blackbox/core/recorder/protocol';
+import { findHome } from '@blackbox/core/home/paths';
+import { EXIT, messageOf, UserError } from '@blackbox/core/model/errors';
 import { parseCommandLine } from '../codex/command-line.ts';
 import { findExecutable } from '../codex/executable.ts';
 import { planLaunch } from '../codex/launch.ts';
 import { say } from '../output/terminal.ts';
 import { loadSettings } from '../settings.ts';
 import { ensureRecorder } from '../stack/recorder.ts';
-import { exitCodeOf, runAttached } from '../supervisor/child.ts';
+import { runUntouched } from '../supervisor/child.ts';
+import { Flight } from '../supervisor/flight.ts';
+import { checkOptions, prepareOutputFile, type RunOptions } from '../supervisor/options.ts';
+import { supervise } from '../supervisor/supervise.ts';
 
-export async function run(command: string, args: string[], _options: object): Promise<void> {
+export async function run(command: string, args: string[], options: RunOptions): Promise<void> {
+  const exitCode = await runCodex(command, args, options).catch((error) => {
+    say(messageOf(error));
+    // 1 would pass for Codex's own exit code.
+    return error instanceof UserError && error.exitCode !== EXIT.failure
+      ? error.exitCode
+      : EXIT.blackboxFailed;
+  });
+  // Neither a stdin that was left open nor an unread stdout may keep a finished run alive.
+  process.exit(exitCode);
+}
+
+async function runCodex(command: string, args: string[], options: RunOptions): Promise<number> {
   const { env } = process;
   const cwd = process.cwd();
-  const { mode } = parseCommandLine(args);
-  const executable = findExecutable(command, env, cwd);
-  const runUntouched = async (): Promise<void> => {
-    process.exitCode = exitCodeOf(await runAttached({ executable, args, env }));
-  };
-  if (mode === 'utility' || env.BLACKBOX_DISABLE === '1') return runUntouched();
+  const commandLine = parseCommandLine(args);
+  const { mode } = commandLine;
+  const runAlone = (): Promise<number> =>
+    runUntouched({ executable: findExecutable(command, env, cwd), args, env });
+  if (mode === 'utility' || env.BLACKBOX_DISABLE === '1') return runAlone();
 
+  checkOptions(options, commandLine, args);
+  prepareOutputFile('--receipt', options.receipt);
+  findExecutable(command, env, cwd);
   const home = findHome();
   const settings = await loadSettings(home);
+
+  // Each is slow only the first time, and that is the same time for both.
+  const planning = planLaunch({ command, args, env, cwd, cacheFolder: home.cache });
+  planning.catch(() => {});
   const recorder = await ensureRecorder(home, settings).catch((error) => {
     if (mode !== 'tui') throw error;
     say(`${messageOf(error)}\nCodex runs unrecorded.`);
   });
-  if (!recorder) return runUntouched();
+  if (!recorder) return runAlone();
 
-  createHome(home);
-  const launch = await planLaunch({ command, args, env, cwd, cacheFolder: home.cache });
-  const id = randomBytes(12).toString('hex');
-  const startedAt = Date.now();
-  const plan = {
-    label: null,
-    mode,
-    project: launch.project,
-    codex_home: launch.codexHome,
-    started_at: startedAt,
-    supervisor: { pid: process.pid, started: '' },
-    stall_timeout_ms: null,
-    budget: {},
-  };
-  await recorder.call('PUT', `/api/runs/${id}`, {
-    plan,
-    routes: launch.routes,
-    windows: launch.windows,
-  } satisfies Registration);
-
-  const exit = await runAttached({
-    executable,
-    ...launch.through((name) => routeBaseUrl(recorder.ports.proxy, id, name)),
-  });
-  const end = {
-    codex_exit_code: exit.code,
-    codex_signal: exit.signal,
-    interrupted_by: null,
-    stopped_for: null,
-    verification: null,
-    first_byte_ms: null,
-    total_ms: Date.now() - startedAt,
-  };
-  const receipt = await recorder.call<Receipt>('POST', `/api/runs/${id}/end`, {
-    end,
-    findings: [],
-  } satisfies EndReport);
-  process.exitCode = receipt.exit_code ?? exitCodeOf(exit);
+  const launch = await planning;
+  return supervise(
+    new Flight({
+      mode,
+      args,
+      options,
+      launch,
+      recorder,
+      ensureRecorder: () => ensureRecorder(home, settings),
+    }),
+  );
 }

@@ -19,14 +19,15 @@ export function inert(text: string): string {
 
 /** A message for the user. It goes to stderr, since stdout belongs to the result, or to Codex. */
 export function say(message: string): void {
+  write(process.stderr, messageText(message));
+}
+
+export function messageText(message: string): string {
   const prefix = colorsFor(process.stderr).dim('blackbox:');
-  write(
-    process.stderr,
-    message
-      .split('\n')
-      .map((line) => `${prefix} ${inert(line)}\n`)
-      .join(''),
-  );
+  return message
+    .split('\n')
+    .map((line) => `${prefix} ${inert(line)}\n`)
+    .join('');
 }
 
 export function print(text: string): void {

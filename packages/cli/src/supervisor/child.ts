@@ -6,6 +6,7 @@ export interface Command {
   executable: string;
   args: string[];
   env: NodeJS.ProcessEnv;
+  cwd?: string;
 }
 
 export interface Exit {
@@ -16,16 +17,11 @@ export interface Exit {
 
 export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
-/** Runs a command on this process's own terminal and pipes. Signals sent here reach it. */
-export async function runAttached({ executable, args, env }: Command): Promise<Exit> {
+/** Runs a command on this process's own terminal and pipes, unsupervised. Signals sent here reach it. */
+export async function runUntouched({ executable, args, env }: Command): Promise<number> {
   const child = spawn(executable, args, { env, stdio: 'inherit' });
-  const forward = (signal: NodeJS.Signals): void => void child.kill(signal);
-  for (const signal of STOP_SIGNALS) process.on(signal, forward);
-  try {
-    return await exitOf(child);
-  } finally {
-    for (const signal of STOP_SIGNALS) process.off(signal, forward);
-  }
+  for (const signal of STOP_SIGNALS) process.on(signal, () => child.kill(signal));
+  return exitCodeOf(await exitOf(child));
 }
 
 export function exitOf(child: ChildProcess): Promise<Exit> {

@@ -35,6 +35,7 @@ export function controlRoutes({ recorder, address, saveAddress, close }: ApiCont
         return void response.json({ stopped: false, ...state() } satisfies StopAnswer);
       }
 
+      await recorder.runs.interruptAll();
       await close('asked to');
       response.json({ stopped: true, open: opened, ...state() } satisfies StopAnswer);
       finished(response, () => process.exit(0));

@@ -38,6 +38,8 @@ export interface RunPlan {
   codex_home: string;
   started_at: number;
   supervisor: ProcessId;
+  /** Where the recorder writes the receipt, should the supervisor die. */
+  receipt_file: string | null;
   stall_timeout_ms: number | null;
   budget: Budget;
 }
@@ -51,9 +53,9 @@ export interface RunWork {
   longest_silence_ms: number;
   /** Since when no connection to the upstream can be made. */
   unreachable_since: number | null;
-  /** These count the current attempt alone. */
   completed_turns: number;
   turns_with_output: number;
+  /** Commands, and edits that worked. */
   commands: number;
   /** Commands that did not start, by reason. */
   start_failures: Record<string, number>;
@@ -102,7 +104,7 @@ export interface Receipt {
 
 export interface Run extends RunPlan {
   id: string;
-  /** Codex and its descendants, as last seen. */
+  /** What the supervisor is running now: Codex, or the check. */
   processes: ProcessId[];
   work: RunWork;
   /** What the supervisor has reported, the latest of each cause. */

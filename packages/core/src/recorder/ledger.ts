@@ -48,7 +48,8 @@ export class Ledger {
   }
 
   /** Takes up what an earlier recorder left. Nobody saw how its turns in flight ended. */
-  resume(): void {
+  resume(): Turn[] {
+    const cutTurns: Turn[] = [];
     for (const id of unexitedSessionIds(this.#database)) {
       const session = this.session(id);
       for (const cut of session.inFlight) {
@@ -58,8 +59,10 @@ export class Ledger {
           duration_ms: Math.max(0, cut.progress_at - cut.started_at),
         };
         this.record(session, { type: 'turn_ended', at: endOf(turn), turn });
+        cutTurns.push(turn);
       }
     }
+    return cutTurns;
   }
 
   /** Rising numbers for turns and facts. They follow the clock, so they are unique with no help from the store. */
@@ -88,6 +91,9 @@ export class Ledger {
     session.project ??= identity.project ?? run?.record.project ?? null;
     if (run?.join(session.id, identity.purpose) && session.diagnosis.activity.run?.id !== run.id) {
       this.record(session, { type: 'run_joined', at: Date.now(), run_id: run.id, mode: run.record.mode });
+      // What the supervisor saw before there was a session belongs to it now.
+      const earlier = run.record.work.session_id === session.id ? run.record.findings : [];
+      for (const finding of earlier) this.record(session, { type: 'observed', at: Date.now(), finding });
     }
     return session;
   }

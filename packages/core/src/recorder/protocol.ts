@@ -1,7 +1,7 @@
 import type { Ports } from '../home/address.ts';
 import type { Finding } from '../model/finding.ts';
 import type { ContextWindows, Route } from '../model/route.ts';
-import type { RunEnd, RunPlan } from '../model/run.ts';
+import type { ProcessId, RunEnd, RunPlan } from '../model/run.ts';
 import type { PortWish } from './listen.ts';
 
 // What the command line and the recorder say to each other.
@@ -47,11 +47,17 @@ export interface StopAnswer extends RecorderState {
   open?: RecorderChange['open'];
 }
 
-/** `PUT /api/runs/ID` */
+/** `PUT /api/runs/ID`, which answers with a line of `RunWork` at each change. */
 export interface Registration {
   plan: RunPlan;
   routes: Record<string, Route>;
   windows: ContextWindows;
+}
+
+/** `PATCH /api/runs/ID`, which answers with the run's work. */
+export interface RunNews {
+  findings?: Finding[];
+  processes?: ProcessId[];
 }
 
 /** `POST /api/runs/ID/end`, which answers with the receipt. */

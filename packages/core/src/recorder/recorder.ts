@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events';
 import type { Home } from '../home/paths.ts';
 import { Metrics } from '../metrics/metrics.ts';
 import { isWork } from '../model/turn.ts';
+import type { KeyedHash } from '../privacy/keyed-hash.ts';
 import { withoutUrlSecrets } from '../privacy/urls.ts';
 import { Routes } from '../proxy/routes.ts';
 import { Runs } from '../runs/runs.ts';
@@ -21,6 +22,7 @@ export class Recorder {
   /** Emits `commit` after each write, for those who follow the events table. */
   readonly changes = new EventEmitter().setMaxListeners(0);
   readonly database: Database;
+  readonly hash: KeyedHash;
   readonly metrics: Metrics;
   readonly config: LiveConfig;
   readonly writer: Writer;
@@ -46,12 +48,15 @@ export class Recorder {
       this.writer.add((store) => saveThresholds(store, thresholds)),
     );
     this.ledger = new Ledger(database, this.writer, this.metrics, this.config);
+    const requests = new RequestReader(token);
+    this.hash = requests.hash;
     this.runs = new Runs(this, (runId) => this.witness.closeTurns(runId));
-    this.witness = new WireWitness(this.ledger, this.runs, new RequestReader(token), this.onFault);
+    this.witness = new WireWitness(this.ledger, this.runs, requests, this.onFault);
 
     this.config.refresh();
-    this.ledger.resume();
+    const cutTurns = this.ledger.resume();
     this.runs.resume();
+    for (const turn of cutTurns) this.runs.get(turn.run_id)?.noteTurn(turn);
     this.writer.flush();
   }
 
@@ -64,7 +69,7 @@ export class Recorder {
   /** Called once a second. */
   tick(): void {
     this.config.refresh();
-    this.witness.tick();
+    this.witness.tick(this.config.thresholds);
     this.ledger.tick();
     this.runs.tick();
   }

@@ -1,7 +1,10 @@
 import { EventEmitter } from 'node:events';
 import type { Run, RunPlan, RunWork } from '../model/run.ts';
+import type { ToolResult } from '../model/tool.ts';
 import { hasOutput, isWork, type Purpose, type Turn, totalsOf } from '../model/turn.ts';
 import { addTotals, NO_TOTALS } from '../model/usage.ts';
+import type { KeyedHash } from '../privacy/keyed-hash.ts';
+import { joinResults, RolloutFollower } from '../rollout/follower.ts';
 import { Catalogue } from '../turns/catalogue.ts';
 
 export function newRun(id: string, plan: RunPlan): Run {
@@ -26,9 +29,13 @@ export class LiveRun extends EventEmitter {
   /** Every session that it has touched, the hidden ones too. */
   readonly sessionIds = new Set<string>();
   catalogue = new Catalogue();
+  supervisorLinks = 0;
+  readonly #hash: KeyedHash;
+  readonly #files = new Map<string, { sessionId: string; follower: RolloutFollower }>();
 
-  constructor(record: Run) {
+  constructor(record: Run, hash: KeyedHash) {
     super();
+    this.#hash = hash;
     this.record = record;
   }
 
@@ -56,6 +63,27 @@ export class LiveRun extends EventEmitter {
     this.#change({ unreachable_since: isUnreachable ? Date.now() : null });
   }
 
+  /** Joins what the wire says of a starting turn to what its thread's session file says. */
+  joinSessionFile(turn: Turn, onWire: ToolResult[]): ToolResult[] {
+    const file = this.#files.get(turn.thread_id) ?? {
+      sessionId: turn.session_id,
+      follower: new RolloutFollower(this.record.codex_home, turn.thread_id, this.#hash),
+    };
+    this.#files.set(turn.thread_id, file);
+
+    const results = joinResults(file.follower.newResults(), onWire);
+    // The file states a window for a model that Codex does not know too, but that one is a guess.
+    if (turn.context_window !== null) turn.context_window = file.follower.window ?? turn.context_window;
+    return this.#counted(results);
+  }
+
+  /** The results that no request followed, each with its session's id. */
+  lastResults(): [string, ToolResult][] {
+    return [...this.#files.values()].flatMap(({ sessionId, follower }) =>
+      this.#counted(follower.newResults()).map((result): [string, ToolResult] => [sessionId, result]),
+    );
+  }
+
   noteTurn(turn: Turn): void {
     if (turn.purpose === 'prewarm') return;
     const { work } = this.record;
@@ -69,6 +97,18 @@ export class LiveRun extends EventEmitter {
       turns_with_output: work.turns_with_output + Number(isAnswer && mayHaveOutput),
       blocked: work.blocked || (turn.status === 'blocked' && isWork(turn)),
     });
+  }
+
+  #counted(results: ToolResult[]): ToolResult[] {
+    for (const { kind, start_failure: reason, failed } of results) {
+      // An edit that worked is work, even where no command would start.
+      if (kind !== 'command' && reason === null && !(kind === 'edit' && !failed)) continue;
+      const { commands, start_failures: failures } = this.record.work;
+      const start_failures =
+        reason === null ? failures : { ...failures, [reason]: (failures[reason] ?? 0) + 1 };
+      this.#change({ commands: commands + 1, start_failures });
+    }
+    return results;
   }
 
   #change(changes: Partial<RunWork>): void {

@@ -1,16 +1,21 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { findingsOf } from '../diagnosis/diagnosis.ts';
 import type { Metrics } from '../metrics/metrics.ts';
 import { UserError } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Receipt } from '../model/run.ts';
+import type { KeyedHash } from '../privacy/keyed-hash.ts';
 import type { Routes } from '../proxy/routes.ts';
 import type { Ledger } from '../recorder/ledger.ts';
-import type { EndReport, Registration } from '../recorder/protocol.ts';
+import type { EndReport, Registration, RunNews } from '../recorder/protocol.ts';
 import type { Database } from '../store/database.ts';
 import { liveRuns, loadRun, saveRun } from '../store/runs.ts';
 import type { Writer } from '../store/writer.ts';
+import { isAlive, signalProcess } from '../system/processes.ts';
 import { Catalogue } from '../turns/catalogue.ts';
 import { LiveRun, newRun } from './live-run.ts';
+import { reap } from './reaper.ts';
+import { writeReceipt } from './receipt-file.ts';
 import { idlenessOf, receiptOf } from './verdict.ts';
 
 interface Surroundings {
@@ -19,11 +24,16 @@ interface Surroundings {
   ledger: Ledger;
   routes: Routes;
   metrics: Metrics;
+  hash: KeyedHash;
+  onFault(error: unknown): void;
 }
+
+const TIME_TO_WIND_UP_MS = 8000;
 
 /** The live runs, from registration to verdict. */
 export class Runs {
   readonly #runs = new Map<string, LiveRun>();
+  readonly #beingReaped = new WeakSet<LiveRun>();
   readonly #around: Surroundings;
   readonly #closeTurns: (runId: string) => Promise<void>;
 
@@ -42,27 +52,50 @@ export class Runs {
 
   /** Takes up the runs of an earlier recorder. They have no routes until their supervisors register again. */
   resume(): void {
-    for (const record of liveRuns(this.#around.database)) {
-      const run = this.#add(new LiveRun(record));
-      for (const id of this.#around.ledger.sessionsOfRun(run.id)) run.sessionIds.add(id);
+    const { database, ledger, hash } = this.#around;
+    for (const record of liveRuns(database)) {
+      const run = this.#add(new LiveRun(record, hash));
+      for (const id of ledger.sessionsOfRun(run.id)) run.sessionIds.add(id);
     }
   }
 
   register(id: string, { plan, routes, windows }: Registration): LiveRun {
-    const run = this.get(id) ?? this.#add(new LiveRun(newRun(id, plan)));
+    const run = this.get(id) ?? this.#add(new LiveRun(newRun(id, plan), this.#around.hash));
     run.catalogue = new Catalogue(windows);
     this.#around.routes.add(id, routes);
     this.#save(run);
     return run;
   }
 
-  /** A finding from the process's side. It replaces the last of its cause, in the run and in its session. */
-  report(run: LiveRun, found: Finding): void {
-    run.record.findings = [...run.record.findings.filter(({ cause }) => cause !== found.cause), found];
+  /** What the supervisor has seen. A finding replaces the last of its cause, in the run and in its session. */
+  update(run: LiveRun, { findings = [], processes }: RunNews): void {
+    const { ledger } = this.#around;
+    const { record } = run;
+    record.processes = processes ?? record.processes;
+    for (const found of findings) {
+      record.findings = [...record.findings.filter(({ cause }) => cause !== found.cause), found];
+      const sessionId = record.work.session_id;
+      if (sessionId !== null)
+        ledger.record(ledger.session(sessionId), { type: 'observed', at: Date.now(), finding: found });
+    }
     this.#save(run);
   }
 
-  tick(): void {}
+  /** Called once a second. A supervisor that holds its connection is alive, whatever the process table says. */
+  tick(): void {
+    for (const run of this.#runs.values()) {
+      if (run.supervisorLinks > 0 || this.#beingReaped.has(run) || isAlive(run.record.supervisor)) continue;
+      this.#beingReaped.add(run);
+      this.#reap(run).catch(this.#around.onFault);
+    }
+  }
+
+  /** Asks each supervisor to stop. Left alone, Codex would wait forever on a proxy that is gone. */
+  async interruptAll(): Promise<void> {
+    for (const { record } of this.live) signalProcess(record.supervisor, 'SIGTERM');
+    const deadline = performance.now() + TIME_TO_WIND_UP_MS;
+    while (this.#runs.size > 0 && performance.now() < deadline) await sleep(20);
+  }
 
   /** Safe to repeat: a run that has ended keeps its receipt. */
   async end(id: string, { end, findings }: EndReport): Promise<Receipt> {
@@ -75,25 +108,33 @@ export class Runs {
     this.#runs.delete(id);
 
     const at = Date.now();
-    const idleness =
-      end.codex_exit_code === 0 && end.stopped_for === null ? idlenessOf(run.record, at) : null;
-    for (const found of idleness ? [...findings, idleness] : findings) this.report(run, found);
+    for (const [sessionId, result] of run.lastResults()) {
+      ledger.record(ledger.session(sessionId), { type: 'tool_result', at, result });
+    }
+    const hasRunItsCourse =
+      end.codex_exit_code === 0 && end.stopped_for === null && end.interrupted_by === null;
+    const idleness = hasRunItsCourse && !run.record.work.blocked ? idlenessOf(run.record, at) : null;
+    this.update(run, { findings: idleness ? [...findings, idleness] : findings });
 
     const receipt = receiptOf(run.record, end, this.#findingsOf(run, at));
-    run.record.receipt = receipt;
     for (const sessionId of run.sessionIds) {
-      ledger.record(ledger.session(sessionId), {
-        type: 'run_ended',
-        at,
-        run_id: id,
-        verdict: receipt.verdict,
-        cause: receipt.cause,
-      });
+      const { verdict, cause } = receipt;
+      ledger.record(ledger.session(sessionId), { type: 'run_ended', at, run_id: id, verdict, cause });
     }
+    // The end itself can change a finding, as when an outage outlasts the run.
+    run.record.receipt = receiptOf(run.record, end, this.#findingsOf(run, at));
+
     metrics.countRun(receipt.verdict);
+    if (receipt.session_id === null) for (const { cause } of run.record.findings) metrics.countFinding(cause);
     this.#save(run);
     writer.flush();
-    return receipt;
+    return run.record.receipt;
+  }
+
+  async #reap({ id, record }: LiveRun): Promise<void> {
+    this.#around.routes.remove(id);
+    const receipt = await this.end(id, await reap(record));
+    if (record.receipt_file !== null) writeReceipt(record.receipt_file, receipt);
   }
 
   /** The run's own, and what its session has shown since the run began. */

@@ -24,8 +24,10 @@ export function verdict(run: Run, end: RunEnd, findings: Finding[]): Ruling {
 
   if (end.stopped_for === 'supervisor_lost')
     return { verdict: 'lost', cause: end.stopped_for, exit_code: null };
-  if (end.interrupted_by !== null)
-    return { verdict: 'interrupted', cause: null, exit_code: SIGNAL_BASE + end.interrupted_by };
+  if (end.interrupted_by !== null) {
+    const exit_code = run.mode === 'headless' ? SIGNAL_BASE + end.interrupted_by : ownCode;
+    return { verdict: 'interrupted', cause: null, exit_code };
+  }
   if (TIMEOUTS.includes(end.stopped_for)) return rule('timed_out', end.stopped_for);
   if (run.work.blocked && (run.mode === 'headless' || first('budget_exceeded')))
     return rule('blocked', 'budget_exceeded');

@@ -1,5 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { asText } from '../model/json.ts';
+import type { Thresholds } from '../model/thresholds.ts';
+import { turnError } from '../model/turn.ts';
 import type { Closure, Exchange } from '../proxy/witness.ts';
 import { BodyReader } from '../wire/body.ts';
 import { ReplyReader } from '../wire/reply.ts';
@@ -8,6 +10,7 @@ import { TurnClock } from './clock.ts';
 import { type Decoder, decoderFor } from './decoder.ts';
 import { closedOutcome, type Outcome, statedOutcome } from './outcome.ts';
 import type { RequestReader } from './request-reader.ts';
+import { stallLimit } from './stall-limit.ts';
 import type { TurnRecord } from './turn-record.ts';
 
 // A turn is on disk within this time of its start, even where its request is still on its way.
@@ -22,6 +25,7 @@ export class OpenTurn {
   readonly recorded: Promise<void>;
 
   readonly #requests: RequestReader;
+  readonly #cut: () => void;
   readonly #reply: ReplyReader;
   readonly #startTimer: NodeJS.Timeout;
   #request: Promise<RequestFacts | null> | null = null;
@@ -30,7 +34,8 @@ export class OpenTurn {
   #hasEnded = false;
   #onEnd: (outcome: (conversation: string) => Outcome) => void = () => {};
 
-  constructor(exchange: Exchange, record: TurnRecord, requests: RequestReader) {
+  constructor(exchange: Exchange, record: TurnRecord, requests: RequestReader, cut: () => void) {
+    this.#cut = cut;
     this.exchange = exchange;
     this.record = record;
     this.#requests = requests;
@@ -41,10 +46,6 @@ export class OpenTurn {
 
   get isOpen(): boolean {
     return !this.#hasEnded;
-  }
-
-  get isUploaded(): boolean {
-    return this.#request !== null;
   }
 
   onRequest(chunks: Buffer[] | null): void {
@@ -110,6 +111,26 @@ export class OpenTurn {
   /** Ends the turn for a reason that is not on the wire. */
   endAs(outcome: Outcome): void {
     this.#end(() => outcome);
+  }
+
+  cutIfStalled(thresholds: Thresholds): void {
+    const { turn, thread, run } = this.record;
+    const { stage } = this.clock;
+    const policy = {
+      thresholds,
+      timeoutMs: run?.record.stall_timeout_ms ?? null,
+      earlierCuts: thread?.stallCuts ?? 0,
+    };
+    const limit = stallLimit({ purpose: turn.purpose, url: turn.url, stage }, policy);
+    const isUploaded = this.#request !== null;
+    if (limit === null || !isUploaded || this.clock.silence(performance.now()) < limit) return;
+
+    if (thread) thread.stallCuts += 1;
+    this.endAs({
+      status: 'failed',
+      error: turnError('stream_stalled', { evidence: { stage, limit_ms: limit } }),
+    });
+    this.#cut();
   }
 
   saveProgress(): void {

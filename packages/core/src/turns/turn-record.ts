@@ -1,5 +1,5 @@
 import { costOf } from '../model/prices.ts';
-import { modelOf, newTurn, type Turn } from '../model/turn.ts';
+import { isWork, modelOf, newTurn, type Turn } from '../model/turn.ts';
 import { withoutUrlSecrets } from '../privacy/urls.ts';
 import type { Exchange } from '../proxy/witness.ts';
 import type { Ledger, LiveSession } from '../recorder/ledger.ts';
@@ -65,7 +65,9 @@ export class TurnRecord {
       turn.image_bytes = request.imageBytes;
       turn.known_model = this.#catalogue.knows(request.model);
       turn.context_window = this.#catalogue.window(request.model);
-      for (const result of thread.noteRequest(turn, request)) {
+      const onWire = thread.noteRequest(turn, request);
+      const results = this.run && isWork(turn) ? this.run.joinSessionFile(turn, onWire) : onWire;
+      for (const result of results) {
         this.#ledger.record(session, { type: 'tool_result', at: turn.started_at, result });
       }
     } else {

@@ -1,4 +1,5 @@
 import { parseJson } from '../model/json.ts';
+import type { Thresholds } from '../model/thresholds.ts';
 import { type TurnError, turnError } from '../model/turn.ts';
 import { withoutUrlSecrets } from '../privacy/urls.ts';
 import type { Exchange, TurnObserver, UpgradeFailure, Witness } from '../proxy/witness.ts';
@@ -29,8 +30,8 @@ export class WireWitness implements Witness {
     this.#onFault = onFault;
   }
 
-  admit(exchange: Exchange): TurnObserver | string {
-    const turn = this.#safely(() => this.#open(exchange));
+  admit(exchange: Exchange, _frame: Buffer | null, cut: () => void): TurnObserver | string {
+    const turn = this.#safely(() => this.#open(exchange, cut));
     return {
       onRequest: (chunks) => this.#safely(() => turn?.onRequest(chunks)),
       onHeld: (isHeld) => this.#safely(() => turn?.onHeld(isHeld)),
@@ -87,8 +88,11 @@ export class WireWitness implements Witness {
   }
 
   /** Called once a second. */
-  tick(): void {
-    for (const turn of this.openTurns) if (turn.isOpen) this.#safely(() => turn.saveProgress());
+  tick(thresholds: Thresholds): void {
+    for (const turn of this.openTurns) {
+      if (turn.isOpen) this.#safely(() => turn.cutIfStalled(thresholds));
+      if (turn.isOpen) this.#safely(() => turn.saveProgress());
+    }
   }
 
   /** Ends the turns that are still open, of one run or of all, and waits until they are recorded. */
@@ -100,11 +104,11 @@ export class WireWitness implements Witness {
     await Promise.allSettled(turns.map(({ recorded }) => recorded));
   }
 
-  #open(exchange: Exchange): OpenTurn {
+  #open(exchange: Exchange, cut: () => void): OpenTurn {
     const run = this.#runs.get(exchange.runId);
     run?.noteRequest();
     const record = new TurnRecord(exchange, run, run?.catalogue ?? this.catalogue, this.#ledger);
-    const turn = new OpenTurn(exchange, record, this.#requests);
+    const turn = new OpenTurn(exchange, record, this.#requests, cut);
     this.openTurns.add(turn);
     turn.recorded.catch(this.#onFault).finally(() => this.openTurns.delete(turn));
     return turn;

@@ -14,8 +14,13 @@ export const observed: Detector<State> = {
     // What ended a run, or refused a request, stays in force until the session's next admitted turn.
     const isAdmitted = fact.type === 'turn_started' && fact.turn.status !== 'blocked';
     if (!isAdmitted || fact.turn.purpose === 'prewarm') return state;
-    const past = Object.values(state).map((finding) => [finding.cause, { ...finding, active: false }]);
-    return Object.fromEntries(past);
+    // Blocked output is no such thing: it lasts until the supervisor says that it is read again.
+    const spent = Object.values(state).filter(({ active, cause }) => active && cause !== 'output_blocked');
+    if (spent.length === 0) return state;
+    return {
+      ...state,
+      ...Object.fromEntries(spent.map((found) => [found.cause, { ...found, active: false }])),
+    };
   },
 
   findings: (state) => Object.values(state),

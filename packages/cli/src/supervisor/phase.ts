@@ -1,0 +1,13 @@
+import { decide } from '@blackbox/core/diagnosis/decide';
+import { loadSession } from '@blackbox/core/store/sessions';
+import { describePhase } from '../output/state.ts';
+import { openRecords } from '../records.ts';
+
+/** What `status` would say that the session is doing; `null` where the records cannot be read. */
+export function phaseOfSession(sessionId: string): string | null {
+  try {
+    return describePhase(decide(loadSession(openRecords(), sessionId), Date.now()));
+  } catch {
+    return null;
+  }
+}
