@@ -4,6 +4,8 @@ export default defineConfig({
   test: {
     include: ['packages/**/*.test.ts'],
     exclude: [...defaultExclude, 'packages/e2e/install/**'],
+    // Most tests spend their time waiting for a child process, so two run at once even on two cores.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     // Tests wait for conditions; these limits only end one that will never be met.
     testTimeout: 90_000,
     hookTimeout: 90_000,
