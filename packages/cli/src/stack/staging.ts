@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Home } from '@blackbox/core/home/paths';
@@ -9,6 +9,12 @@ import type { Service } from './services.ts';
 
 /** Text by file name. */
 type Files = Record<string, string>;
+
+interface Staged {
+  files: Files;
+  /** Differs once the folder has been deleted and made again, while a container still holds the old one. */
+  inode: number;
+}
 
 const PACKAGE_ROOT = fileURLToPath(new URL('..', import.meta.url));
 const MOUNTED_FOLDER = 0o755;
@@ -23,7 +29,7 @@ const GRAFANA_FOLDERS = [
  * the install folder, and an upgrade replaces that. Returns a digest of each service's files.
  */
 export function stageFiles(home: Home, remoteWrite: RemoteWrite | null): Record<Service, string> {
-  const stageAsShipped = (folder: string): Files => stage(home, folder, shipped(folder));
+  const stageAsShipped = (folder: string): Staged => stage(home, folder, shipped(folder));
 
   stageAsShipped('compose');
   const prometheus = [
@@ -51,7 +57,7 @@ function shipped(folder: string): Files {
 }
 
 // The folder itself is never replaced, since a running container would keep the old one.
-function stage(home: Home, folder: string, files: Files): Files {
+function stage(home: Home, folder: string, files: Files): Staged {
   const target = join(home.stack, folder);
   mkdirSync(target, { recursive: true });
   chmodSync(target, MOUNTED_FOLDER);
@@ -60,7 +66,7 @@ function stage(home: Home, folder: string, files: Files): Files {
   for (const name of filesIn(target)) {
     if (!(name in files) && name !== TARGETS_FILE) rmSync(join(target, name));
   }
-  return files;
+  return { files, inode: statSync(target).ino };
 }
 
 function filesIn(folder: string): string[] {
@@ -73,7 +79,7 @@ function filesIn(folder: string): string[] {
 }
 
 // The secret is left out: the digest shows in a label, and Prometheus reads that file at each request.
-function digestOf(folders: Files[]): string {
+function digestOf(folders: Staged[]): string {
   const text = JSON.stringify(folders, (name, value) => (name === SECRET_FILE ? undefined : value));
   return createHash('sha256').update(text).digest('hex').slice(0, 16);
 }

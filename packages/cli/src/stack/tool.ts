@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
+import { codeOf } from '@blackbox/core/model/errors';
 
 export interface ToolOptions {
   env?: NodeJS.ProcessEnv;
@@ -19,7 +20,9 @@ export const QUICKLY = { timeout: 15_000 };
 /** Runs one of Docker's command-line tools to its end. */
 export function runTool([command = '', ...args]: string[], options: ToolOptions = {}): Promise<ToolResult> {
   const { env, timeout, onLine } = options;
-  const child = spawn(command, args, { env, timeout, stdio: ['ignore', 'pipe', 'pipe'] });
+  // Spawn's own timer would hold the process open after a command that was not found.
+  const signal = timeout === undefined ? undefined : AbortSignal.timeout(timeout);
+  const child = spawn(command, args, { env, signal, stdio: ['ignore', 'pipe', 'pipe'] });
   const lines: string[] = [];
 
   for (const input of [child.stdout, child.stderr]) {
@@ -30,7 +33,9 @@ export function runTool([command = '', ...args]: string[], options: ToolOptions 
     });
   }
   return new Promise((resolve) => {
-    child.on('error', () => resolve({ outcome: 'missing', lines }));
+    child.on('error', (error) =>
+      resolve({ outcome: codeOf(error) === 'ENOENT' ? 'missing' : 'failed', lines }),
+    );
     child.on('close', (code) => resolve({ outcome: code === 0 ? 'done' : 'failed', lines }));
   });
 }

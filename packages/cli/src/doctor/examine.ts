@@ -1,0 +1,76 @@
+import type { Home } from '@blackbox/core/home/paths';
+import { messageOf, UserError } from '@blackbox/core/model/errors';
+import { loadSettings } from '../settings.ts';
+import { findRecorder } from '../stack/client.ts';
+import { findEngine } from '../stack/engine.ts';
+import { readStack } from '../stack/saved-stack.ts';
+import { type Check, failed, type Machine, type Outcome } from './check.ts';
+import { codexVersion } from './checks/codex-version.ts';
+import { compose } from './checks/compose.ts';
+import { container } from './checks/container.ts';
+import { dataFolder } from './checks/data-folder.ts';
+import { dataSource } from './checks/data-source.ts';
+import { docker } from './checks/docker.ts';
+import { node } from './checks/node.ts';
+import { ports } from './checks/ports.ts';
+import { recorder } from './checks/recorder.ts';
+import { remoteWrite } from './checks/remote-write.ts';
+import { scrape } from './checks/scrape.ts';
+import { settings } from './checks/settings.ts';
+import { sqlite } from './checks/sqlite.ts';
+
+export interface CheckResult extends Outcome {
+  name: string;
+}
+
+/** In the order shown: each rests on those before it. */
+const CHECKS: Check[] = [
+  node,
+  sqlite,
+  dataFolder,
+  settings,
+  ports,
+  recorder,
+  codexVersion,
+  docker,
+  compose,
+  container('prometheus'),
+  scrape,
+  remoteWrite,
+  container('grafana'),
+  dataSource,
+];
+
+export function examine(home: Home): Promise<CheckResult[]> {
+  const machine: Machine = {
+    home,
+    settings: lazily(() => loadSettings(home).catch(() => ({}))),
+    recorder: lazily(() => findRecorder(home)),
+    engine: lazily(findEngine),
+    stack: lazily(() => readStack(home)),
+  };
+  return Promise.all(
+    CHECKS.map(async (check) => ({ name: check.name, ...(await outcomeOf(check, machine)) })),
+  );
+}
+
+async function outcomeOf(check: Check, machine: Machine): Promise<Outcome> {
+  try {
+    return await check.run(machine);
+  } catch (error) {
+    // An error meant for the user ends with its next step.
+    const parts = error instanceof UserError ? /^(.+\.) (\S.*)$/s.exec(error.message) : null;
+    return failed(
+      parts?.[1] ?? messageOf(error),
+      parts?.[2] ?? 'Mend that, and run `blackbox doctor` again.',
+    );
+  }
+}
+
+function lazily<Value>(find: () => Value): () => Value {
+  let found: Value | undefined;
+  return () => {
+    found ??= find();
+    return found;
+  };
+}
