@@ -3,7 +3,7 @@ import http from 'node:http';
 import { join } from 'node:path';
 import { says, stalls } from '@blackbox/simulator/reply';
 import { type SimulatorOptions, startSimulator } from '@blackbox/simulator/server';
-import { story } from '@blackbox/simulator/story';
+import { type Step, story } from '@blackbox/simulator/story';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { makeCertificates, startOutboundProxy } from './fixtures/network.ts';
 import { freePort, type Rig, startRig, TRANSPORTS } from './fixtures/rig.ts';
@@ -12,8 +12,8 @@ import { listen } from './fixtures/wire.ts';
 const LOGIN = `Basic ${btoa('me:p@ss')}`;
 const DONE = { code: 0, stdout: 'Done.\n' };
 
-async function startModel(options: SimulatorOptions) {
-  const model = await startSimulator(story([says('Done.')]), options);
+async function startModel(options: SimulatorOptions, before: Step[] = []) {
+  const model = await startSimulator(story([...before, says('Done.')]), options);
   onTestFinished(model.close);
   return model;
 }
@@ -82,6 +82,21 @@ describe.each(TRANSPORTS)('over %s', (transport) => {
       code,
       evidence: { proxy_variable: 'HTTPS_PROXY' },
     });
+  });
+
+  test('a damaged TLS record on an open connection is retried', async () => {
+    const { tls, caFile } = makeCertificates('DNS:models.test');
+    const damage = () => {
+      for (const tunnel of proxy.tunnels) tunnel.write('No TLS record');
+      return stalls('before_headers');
+    };
+    const proxy = await startOutboundProxy((await startModel({ tls }, [damage])).port);
+    const rig = await rigFor('https://models.test/v1');
+
+    const result = await rig.exec([], undefined, { env: { HTTPS_PROXY: proxy.url, SSL_CERT_FILE: caFile } });
+
+    expect(result, result.stderr).toMatchObject(DONE);
+    expect(rig.turns()).toMatchObject([{ error: { cause: 'stream_cut' } }, { status: 'completed' }]);
   });
 
   test('a run that starts in an outage waits, and finishes on the same transport', async () => {

@@ -1,6 +1,8 @@
 import type { Transform } from 'node:stream';
 import zlib from 'node:zlib';
 import { Decompress } from 'fzstd';
+import { LARGEST_DECODED_REPLY, LARGEST_ZSTD_WINDOW } from '../wire/limits.ts';
+import { declaredWindow } from '../wire/zstd.ts';
 
 /** Undoes a reply's `Content-Encoding` as it streams. The reply itself is forwarded as it came. */
 export interface Decoder {
@@ -18,7 +20,6 @@ export interface DecoderOutput {
 // A stream that is cut short is no fault of its encoding, and what came before the cut still counts.
 const TOLERANT = { finishFlush: zlib.constants.Z_SYNC_FLUSH };
 const TOLERANT_BROTLI = { finishFlush: zlib.constants.BROTLI_OPERATION_FLUSH };
-const LARGEST_DECODED_REPLY = 256 * 1024 * 1024;
 
 export function decoderFor(encoding: string | undefined, output: DecoderOutput): Decoder {
   switch (encoding?.toLowerCase() ?? 'identity') {
@@ -53,6 +54,7 @@ function zlibDecoder(stream: Transform, output: DecoderOutput): Decoder {
 
 function zstdDecoder(output: DecoderOutput): Decoder {
   let size = 0;
+  let isFirst = true;
   let stream: Decompress | null = new Decompress((bytes) => {
     size += bytes.length;
     if (size > LARGEST_DECODED_REPLY) throw new RangeError('Too large');
@@ -61,6 +63,8 @@ function zstdDecoder(output: DecoderOutput): Decoder {
 
   function push(bytes: Buffer, isLast: boolean): void {
     try {
+      if (isFirst && declaredWindow(bytes) > LARGEST_ZSTD_WINDOW) throw new RangeError('Window too large');
+      isFirst = false;
       stream?.push(bytes, isLast);
     } catch {
       stream = null;
