@@ -9,7 +9,7 @@ export interface Echo {
 
 /**
  * Where a message repeats the conversation: each run of three words that stands in both, each unusual word,
- * and each text of the conversation that is shorter than that. Case, spacing and punctuation do not count,
+ * and each text of the conversation that is shorter than that. In a run, case and punctuation do not count,
  * since servers reformat what they quote. `conversation` is JSON as it was sent. Echoes do not overlap.
  */
 export function echoesIn(message: string, conversation: string): Echo[] {
@@ -21,12 +21,15 @@ export function echoesIn(message: string, conversation: string): Echo[] {
   }));
   const echoes: Echo[] = [];
 
+  function isEcho(text: string, wordCount: number): boolean {
+    if (wordCount === SHORTEST_PHRASE) return said.includes(plainWords(text));
+    return conversation.includes(isUnusual(text) ? text : `"text":"${text}"`);
+  }
+
   for (const [first, { start }] of words.entries()) {
     for (const [others, { end }] of words.slice(first, first + SHORTEST_PHRASE).entries()) {
       const text = message.slice(start, end);
-      const isTelling = others + 1 === SHORTEST_PHRASE || isUnusual(text);
-      const isEcho = isTelling ? said.includes(plainWords(text)) : conversation.includes(`"text":"${text}"`);
-      if (!isEcho) continue;
+      if (!isEcho(text, others + 1)) continue;
 
       const last = echoes.at(-1);
       if (last && start <= last.end + 1) last.end = Math.max(last.end, end);
@@ -38,7 +41,7 @@ export function echoesIn(message: string, conversation: string): Echo[] {
 
 /** Anything but a word of an ordinary sentence or a parameter's name. Text in a script without spaces is too. */
 function isUnusual(text: string): boolean {
-  return /^\S{6,}$|^\P{ASCII}{2,}$/u.test(text) && !/^[A-Z]?[a-z_]{1,24}$/.test(text);
+  return /^\S{6,}$|^\P{ASCII}{2,}$/u.test(text) && !/^[A-Z]?[a-z_']{1,24}$/.test(text);
 }
 
 function plainWords(text: string): string {

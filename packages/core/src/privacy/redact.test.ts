@@ -24,7 +24,7 @@ test.each([
   "This model's maximum context length is 32768 tokens. However, your request has 40211 input tokens.",
   '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set',
 ])('an error that holds nothing private is kept whole: %s', (message) => {
-  expect(redactAfter('Fix the input parser, so that the model tests pass.', message)).toBe(message);
+  expect(redactAfter("The input tool call doesn't fit this reasoning effort.", message)).toBe(message);
 });
 
 test.each([

@@ -5,6 +5,7 @@ import type { KeyedHash } from '../privacy/keyed-hash.ts';
 import { shortName } from '../privacy/redact.ts';
 import { METADATA_KEY } from './identity.ts';
 import { LARGEST_INSPECTED_REQUEST } from './limits.ts';
+import { leadingType } from './reply.ts';
 import { outline, type Span } from './scan.ts';
 import { readToolOutput, type ToolOutput, textOf } from './tool-output.ts';
 import { decompressZstd } from './zstd.ts';
@@ -99,7 +100,11 @@ function describe(bytes: Buffer, hash: KeyedHash): RequestFacts {
         .filter(isToolOutput)
         .map((item) => [String(item.call_id), readToolOutput(textOf(item.output), hash)]),
     ),
-    conversation: newest.map((span) => excerpt(bytes, span)).join('\n'),
+    conversation: newest
+      .map((span) => excerpt(bytes, span))
+      // Codex's descriptions of its tools share many phrases with ordinary errors.
+      .filter((text) => leadingType(text) !== 'additional_tools')
+      .join('\n'),
     prompt: prompt ? excerpt(bytes, prompt) : null,
   };
 }
