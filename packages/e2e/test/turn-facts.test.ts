@@ -124,7 +124,8 @@ describe.each(TRANSPORTS)('over %s', (transport) => {
     const steps = [runs('ls missing'), cutsStream('reset'), addsFile('a.txt', 'a'), says('Done.', { quota })];
     const rig = await startRig(story(steps), { transport, settings: 'model_context_window = 100000' });
 
-    await rig.exec([], [...flags, 'Do the task.']);
+    // With no session file, the wire is the only witness of tool results.
+    await rig.exec([], [...flags, '--ephemeral', 'Do the task.']);
 
     const turns = rig.turns();
     expect(turns.map(({ retry_of }) => retry_of)).toEqual([null, null, turns[1].id, null]);
