@@ -59,6 +59,13 @@ function addReports(program: Command): void {
     .action(async (session, options) => (await import('./commands/status.ts')).status(session, options));
 
   program
+    .command('postmortem')
+    .summary("a session's report: the verdict, its cause, and where time and tokens went")
+    .argument(...SESSION_ARGUMENT)
+    .option(...JSON_FLAG)
+    .action(async (session) => (await import('./commands/postmortem.ts')).postmortem(session));
+
+  program
     .command('sessions')
     .summary('list sessions, the latest first')
     .option('--project <folder>', 'only those of this project')

@@ -1,7 +1,7 @@
 import type { Cause } from '../model/causes.ts';
 import type { Fact } from '../model/fact.ts';
 import type { RunMode, Verdict } from '../model/run.ts';
-import { toolLabel, workingCalls } from '../model/tool.ts';
+import { awaitedCall, toolLabel } from '../model/tool.ts';
 import { isWork, modelOf, type Turn } from '../model/turn.ts';
 
 export interface RunningTool {
@@ -74,9 +74,7 @@ function afterEnd(activity: Activity, turn: Turn, at: number): Activity {
   if (!isWork(turn) || turn.status !== 'completed') return activity;
   const next = { ...activity };
 
-  // Calls with no id, such as a web search, ran at the provider and are over.
-  const calls = workingCalls(turn.tool_calls).filter(({ call_id }) => call_id !== null);
-  const call = calls.find(({ kind }) => kind !== 'wait') ?? calls[0];
+  const call = awaitedCall(turn.tool_calls);
   if (call) {
     const tool = {
       thread_id: turn.thread_id,

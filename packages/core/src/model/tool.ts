@@ -42,3 +42,9 @@ export function workingCalls(calls: ToolCall[]): ToolCall[] {
       call.kind !== 'script' || !calls.some((inner) => inner !== call && inner.call_id === call.call_id),
   );
 }
+
+/** The call that its thread then waits for. Calls with no id, such as a web search, ran at the provider and are over. */
+export function awaitedCall(calls: ToolCall[]): ToolCall | undefined {
+  const local = workingCalls(calls).filter(({ call_id }) => call_id !== null);
+  return local.find(({ kind }) => kind !== 'wait') ?? local[0];
+}
