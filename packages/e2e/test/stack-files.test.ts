@@ -45,6 +45,6 @@ describeWith(['compose'], 'the Compose files', () => {
 describeWith(['promtool'], "Prometheus's config", () => {
   test('promtool accepts it, with the rule files that it names', () => {
     const report = execFileSync('promtool', ['check', 'config', join(ROOT, 'prometheus/prometheus.yml')]);
-    expect(String(report)).toContain('is valid prometheus config');
+    expect(String(report)).toMatch(/SUCCESS: \d+ rules found/);
   });
 });

@@ -59,6 +59,7 @@ describeWithStack('the stack under a real engine', () => {
     expect(await rig.query('up')).toMatchObject([
       { labels: { job: 'codex-blackbox', host: HOST_LABEL }, value: 1 },
     ]);
+    expect(await (await fetch(`${rig.prometheusUrl}/api/v1/rules`)).text()).toContain('CodexTurnStalled');
     const listeners = await rig.start('ss', ['-Hltn', `sport = :${rig.stackPorts.prometheus}`]);
     expect(listeners.stdout.trim().split(/\s+/)).toContain(`127.0.0.1:${rig.stackPorts.prometheus}`);
     expect(statSync(rig.home).mode & 0o777).toBe(0o700);
