@@ -1,4 +1,4 @@
-import { readCount, readDuration } from '@blackbox/core/model/quantities';
+import { readCount, readDollars, readDuration } from '@blackbox/core/model/quantities';
 import { InvalidArgumentError } from 'commander';
 
 // Flags are checked here, once, so that commands get values of the right type.
@@ -31,6 +31,10 @@ export function positiveCount(text: string): number {
 /** In milliseconds. */
 export function duration(text: string): number {
   return readDuration(text) || reject('It must be a duration above zero, such as 90s, 5m or 2h.');
+}
+
+export function dollars(text: string): number {
+  return readDollars(text) ?? reject('It must be dollars, such as 5 or 0.50.');
 }
 
 export function repeated(text: string, earlier: string[]): string[] {

@@ -66,6 +66,24 @@ function addReports(program: Command): void {
     .action(async (session) => (await import('./commands/postmortem.ts')).postmortem(session));
 
   program
+    .command('guard')
+    .summary('advice for the next request: exit 0 to go on, 3 to hold')
+    .argument(...SESSION_ARGUMENT)
+    .option(...JSON_FLAG)
+    .action(async (session, options) => (await import('./commands/guard.ts')).guard(session, options));
+
+  program
+    .command('watch')
+    .summary('events as they happen')
+    .argument('[session]', 'an id, the start of one, or `last` (default: every session)')
+    .option('--run <id>', "only one run's events")
+    .option('--history <count>', 'how many past events to start with', count, 20)
+    .option('--after <id>', 'start after the event with this id instead', count)
+    .option('--no-follow', 'exit after the events that are stored')
+    .option('--json', 'print one JSON object a line')
+    .action(async (session, options) => (await import('./commands/watch.ts')).watch(session, options));
+
+  program
     .command('sessions')
     .summary('list sessions, the latest first')
     .option('--project <folder>', 'only those of this project')

@@ -1,7 +1,26 @@
 import { findHome } from '@blackbox/core/home/paths';
+import { messageOf } from '@blackbox/core/model/errors';
 import { type Database, openForReading } from '@blackbox/core/store/database';
+import { saveSettings, stampOf, storedSettings } from '@blackbox/core/store/settings';
+import { say } from './output/terminal.ts';
 
 /** Reports read SQLite directly, so they work while the recorder is down. */
 export function openRecords(): Database {
   return openForReading(findHome().database);
+}
+
+/** For reports that show a decision: an edit to the policy counts at once, though no recorder has seen it. */
+export async function openForDeciding(): Promise<Database> {
+  const database = openRecords();
+  const { config } = findHome();
+  const stamp = stampOf(config);
+  if (stamp === storedSettings(database).stamp) return database;
+
+  try {
+    const { readConfigFile } = await import('@blackbox/core/home/config');
+    saveSettings(database, { ...readConfigFile(config), stamp });
+  } catch (error) {
+    say(`Judging by the last valid settings. ${messageOf(error)}`);
+  }
+  return database;
 }

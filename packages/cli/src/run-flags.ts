@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { duration, positiveCount, repeated } from './options.ts';
+import { count, dollars, duration, positiveCount, repeated } from './options.ts';
 
 const SECOND = 1000;
 
@@ -38,7 +38,13 @@ export function addRunFlags(run: Command): Command {
       1,
     )
 
+    .optionsGroup('Budget (subagents and attempts included; counts such as 500k, 2m):')
+    .option('--max-tokens <count>', 'refuse requests once this many tokens are spent', count)
+    .option('--max-cost <dollars>', 'refuse requests once this much is spent, at API prices', dollars)
+    .option('--max-turns <count>', 'refuse requests past this many', count)
+
     .optionsGroup('Results:')
+    .option('--watch', 'show events beside the run: on stderr, or in a tmux pane for the TUI')
     .option('--receipt <file>', 'write the verdict, its cause and the totals as JSON')
     .option('--label <text>', 'name the run, for `runs --plan`');
 }

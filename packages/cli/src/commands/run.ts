@@ -1,3 +1,4 @@
+import { hasRules } from '@blackbox/core/guard/policy';
 import { findHome } from '@blackbox/core/home/paths';
 import { EXIT, messageOf, UserError } from '@blackbox/core/model/errors';
 import { parseCommandLine } from '../codex/command-line.ts';
@@ -8,7 +9,7 @@ import { loadSettings } from '../settings.ts';
 import { ensureRecorder } from '../stack/recorder.ts';
 import { runUntouched } from '../supervisor/child.ts';
 import { Flight } from '../supervisor/flight.ts';
-import { checkOptions, prepareOutputFile, type RunOptions } from '../supervisor/options.ts';
+import { budgetOf, checkOptions, prepareOutputFile, type RunOptions } from '../supervisor/options.ts';
 import { supervise } from '../supervisor/supervise.ts';
 
 export async function run(command: string, args: string[], options: RunOptions): Promise<void> {
@@ -42,7 +43,8 @@ async function runCodex(command: string, args: string[], options: RunOptions): P
   const planning = planLaunch({ command, args, env, cwd, cacheFolder: home.cache });
   planning.catch(() => {});
   const recorder = await ensureRecorder(home, settings).catch((error) => {
-    if (mode !== 'tui') throw error;
+    // Unrecorded, nothing would hold it to a budget.
+    if (mode !== 'tui' || hasRules(settings.guard ?? {}, budgetOf(options))) throw error;
     say(`${messageOf(error)}\nCodex runs unrecorded.`);
   });
   if (!recorder) return runAlone();

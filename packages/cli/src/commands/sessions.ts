@@ -9,7 +9,7 @@ import type { JsonOption } from '../options.ts';
 import { paintState } from '../output/state.ts';
 import { type Column, table } from '../output/table.ts';
 import { colorsFor, print, printJson, say } from '../output/terminal.ts';
-import { openRecords } from '../records.ts';
+import { openForDeciding } from '../records.ts';
 
 interface Options extends JsonOption {
   project?: string;
@@ -19,8 +19,8 @@ interface Options extends JsonOption {
   limit: number;
 }
 
-export function sessions(options: Options): void {
-  const database = openRecords();
+export async function sessions(options: Options): Promise<void> {
+  const database = await openForDeciding();
   const now = Date.now();
   const found = matching(database, options, now);
   const shown = found.slice(0, options.limit);

@@ -3,10 +3,10 @@ import { findSession, shortSessionId } from '@blackbox/core/store/sessions';
 import type { JsonOption } from '../options.ts';
 import { statusLine } from '../output/status-line.ts';
 import { colorsFor, print, printJson, terminalWidth } from '../output/terminal.ts';
-import { openRecords } from '../records.ts';
+import { openForDeciding } from '../records.ts';
 
 export async function status(wanted: string, options: JsonOption): Promise<void> {
-  const database = openRecords();
+  const database = await openForDeciding();
   const session = findSession(database, wanted, process.cwd());
   const decision = decide(session, Date.now());
   if (options.json) return printJson(decision);

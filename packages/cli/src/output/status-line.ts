@@ -8,6 +8,8 @@ interface Part {
   /** The lowest goes first when room is short. */
   worth: number;
   dim?: boolean;
+  /** A shorter form, for when this one has to go. */
+  fallback?: Part;
 }
 
 const SEPARATOR = ' · ';
@@ -20,9 +22,7 @@ export async function statusLine(
   colors: Colors,
 ): Promise<string> {
   const state = decision.state.charAt(0).toUpperCase() + decision.state.slice(1);
-  let parts = partsOf(decision, name).flatMap((part) =>
-    part.text ? [{ ...part, text: inert(part.text) }] : [],
-  );
+  let parts = shown(partsOf(decision, name));
   const plain = (): string => [state, ...parts.map(({ text }) => text)].join(SEPARATOR);
 
   // Measuring wide characters takes a library that is slow to load, and recorded names seldom have any.
@@ -31,7 +31,7 @@ export async function statusLine(
     : (await import('string-width')).default;
   while (width !== null && parts.length > 0 && widthOf(plain()) > width) {
     const least = Math.min(...parts.map(({ worth }) => worth));
-    parts = parts.filter(({ worth }) => worth !== least);
+    parts = shown(parts.map((part) => (part.worth === least ? part.fallback : part)));
   }
 
   const painted = parts.map(({ text, dim }) => (dim ? colors.dim(text) : text));
@@ -39,6 +39,10 @@ export async function statusLine(
     colors.bold(paintState(state.slice(0, width ?? undefined), decision.state, colors)),
     ...painted,
   ].join(colors.dim(SEPARATOR));
+}
+
+function shown(parts: (Part | undefined)[]): Part[] {
+  return parts.flatMap((part) => (part?.text ? [{ ...part, text: inert(part.text) }] : []));
 }
 
 function partsOf(decision: Decision, name: string | null): Part[] {
@@ -58,6 +62,12 @@ function partsOf(decision: Decision, name: string | null): Part[] {
       worth: hasCause ? 1 : 5,
     },
     { text: isQuiet ? null : decision.next_action.replace(/\.$/, ''), worth: 4 },
-    { text: name, worth: 8, dim: true },
+    // With room to spare, the session's name comes inside the command that shows more of it.
+    {
+      text: name && (hasCause || state === 'ended') ? `blackbox postmortem ${name}` : name,
+      worth: 3.5,
+      dim: true,
+      fallback: { text: name, worth: 8, dim: true },
+    },
   ];
 }

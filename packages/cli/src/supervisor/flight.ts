@@ -7,7 +7,7 @@ import type { Launch } from '../codex/launch.ts';
 import type { RecorderClient } from '../stack/client.ts';
 import type { Command } from './child.ts';
 import { RecorderLink } from './link.ts';
-import type { RunOptions } from './options.ts';
+import { budgetOf, type RunOptions } from './options.ts';
 import { Supervisor } from './supervisor.ts';
 
 export interface Departure {
@@ -44,7 +44,7 @@ export class Flight {
       supervisor: processId(process.pid) ?? { pid: process.pid, started: '' },
       receipt_file: options.receipt === undefined ? null : resolve(options.receipt),
       stall_timeout_ms: options.stallTimeout ?? null,
-      budget: {},
+      budget: budgetOf(options),
     };
     this.link = new RecorderLink(
       this.id,

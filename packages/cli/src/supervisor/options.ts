@@ -1,6 +1,7 @@
 import { accessSync, constants, lstatSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { EXIT, messageOf, UserError } from '@blackbox/core/model/errors';
+import type { Budget } from '@blackbox/core/model/run';
 import type { CommandLine } from '../codex/command-line.ts';
 import { resumeArguments } from '../codex/resume.ts';
 import type { StdinPolicy } from './stdin.ts';
@@ -17,6 +18,14 @@ export interface RunOptions {
   expect: string[];
   receipt?: string;
   label?: string;
+  watch?: boolean;
+  maxTokens?: number;
+  maxCost?: number;
+  maxTurns?: number;
+}
+
+export function budgetOf({ maxTokens, maxCost, maxTurns }: RunOptions): Budget {
+  return { max_tokens: maxTokens, max_cost: maxCost, max_turns: maxTurns };
 }
 
 /** Refuses flags that cannot work together, before anything has been spent. */

@@ -25,6 +25,9 @@ export async function supervise(flight: Flight): Promise<number> {
   const output = isHeadless ? new Output((found) => supervisor.report(found)) : null;
   const flushed = (): Promise<unknown> =>
     Promise.race([output?.flushed(), supervisor.ended.then(() => sleep(LAST_WAIT_FOR_READER_MS))]);
+  const stopWatching = options.watch
+    ? (await import('../watch/beside-run.ts')).watchRun(flight.id, output)
+    : null;
   const result = await (output ? runHeadless(flight, output) : runAttached(flight));
   flight.doing = 'output';
   await flushed();
@@ -35,6 +38,7 @@ export async function supervise(flight: Flight): Promise<number> {
   const receipt = await link.end({ end: endOf(flight, result, output), findings: result.findings });
   if (options.receipt !== undefined) writeReceipt(options.receipt, receipt);
 
+  await stopWatching?.();
   close(receipt, result, problems, output);
   await flushed();
   return receipt.exit_code ?? 1;

@@ -1,5 +1,6 @@
 import type { Cause } from '../model/causes.ts';
 import type { Fact } from '../model/fact.ts';
+import type { QuotaReading } from '../model/quota.ts';
 import type { RunMode, Verdict } from '../model/run.ts';
 import { awaitedCall, toolLabel } from '../model/tool.ts';
 import { isWork, modelOf, type Turn } from '../model/turn.ts';
@@ -19,6 +20,8 @@ export interface Activity {
   model: string | null;
   /** Of the main thread's last turn. */
   context: { used_tokens: number; window_tokens: number | null };
+  /** As last reported. */
+  quota: { at: number; readings: QuotaReading[] };
   /** One a thread: called, and not yet followed by a request. */
   running_tools: RunningTool[];
   /** The run that its turns last came through. */
@@ -32,6 +35,7 @@ export const NO_ACTIVITY: Activity = {
   has_turns: false,
   model: null,
   context: { used_tokens: 0, window_tokens: null },
+  quota: { at: 0, readings: [] },
   running_tools: [],
   run: null,
 };
@@ -42,6 +46,7 @@ export function stepActivity(before: Activity, fact: Fact): Activity {
     case 'turn_started':
       return afterStart(activity, fact.turn);
     case 'turn_ended':
+      if (fact.turn.quota.length > 0) activity.quota = { at: fact.at, readings: fact.turn.quota };
       return afterEnd(activity, fact.turn, fact.at);
     case 'run_joined':
       return { ...activity, running_tools: [], run: { id: fact.run_id, mode: fact.mode, ended: null } };
@@ -89,6 +94,10 @@ function afterEnd(activity: Activity, turn: Turn, at: number): Activity {
     next.model = modelOf(turn) ?? activity.model;
     if (turn.usage)
       next.context = { used_tokens: turn.usage.total_tokens, window_tokens: turn.context_window };
+  }
+  // What a compaction leaves is its summary, until the next turn tells more exactly.
+  if (turn.purpose === 'compaction' && turn.depth === 0) {
+    next.context = { ...activity.context, used_tokens: turn.usage?.output_tokens ?? 0 };
   }
   return next;
 }

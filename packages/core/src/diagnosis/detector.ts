@@ -1,3 +1,4 @@
+import type { Standing } from '../guard/policy.ts';
 import type { Fact } from '../model/fact.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Thresholds } from '../model/thresholds.ts';
@@ -10,6 +11,10 @@ export interface View {
   inFlight: Turn[];
   activity: Activity;
   thresholds: Thresholds;
+  /** Absent where no guard rule is set. */
+  standing?: Standing;
+  /** What the detectors before this one have found. */
+  earlier?: Finding[];
 }
 
 /**

@@ -1,9 +1,12 @@
+import type { Standing } from '../guard/policy.ts';
 import type { Fact } from '../model/fact.ts';
 import { byWeight, type Finding } from '../model/finding.ts';
 import type { Thresholds } from '../model/thresholds.ts';
 import type { Turn } from '../model/turn.ts';
 import type { Totals } from '../model/usage.ts';
 import { type Activity, NO_ACTIVITY, stepActivity } from './activity.ts';
+import type { Detector } from './detector.ts';
+import { budgetExceeded } from './detectors/budget-exceeded.ts';
 import { DETECTORS } from './detectors.ts';
 
 /** Raise this when a stored state would no longer mean the same: sessions are then replayed from their facts. */
@@ -24,13 +27,18 @@ export interface SessionSnapshot {
   diagnosis: Diagnosis;
   inFlight: Turn[];
   thresholds: Thresholds;
+  /** Absent where no guard rule is set. */
+  standing?: Standing;
 }
+
+// The guard comes last, since a rule can block on what the others find.
+const ALL_DETECTORS = Object.entries<Detector<unknown>>({ ...DETECTORS, budget_exceeded: budgetExceeded });
 
 export const NO_DIAGNOSIS: Diagnosis = { version: DIAGNOSIS_VERSION, activity: NO_ACTIVITY, states: {} };
 
 export function advance(diagnosis: Diagnosis, fact: Fact, thresholds: Thresholds): Diagnosis {
   const states: Diagnosis['states'] = {};
-  for (const [name, detector] of Object.entries(DETECTORS)) {
+  for (const [name, detector] of ALL_DETECTORS) {
     const state = detector.step(diagnosis.states[name] ?? detector.initial, fact, thresholds);
     if (state !== detector.initial) states[name] = state;
   }
@@ -42,9 +50,14 @@ export function replay(facts: Fact[], thresholds: Thresholds): Diagnosis {
 }
 
 /** Active and past, the weightiest first. */
-export function findingsOf({ diagnosis, inFlight, thresholds }: SessionSnapshot, now: number): Finding[] {
-  const view = { now, inFlight, thresholds, activity: diagnosis.activity };
-  return Object.entries(DETECTORS)
-    .flatMap(([name, detector]) => detector.findings(diagnosis.states[name] ?? detector.initial, view))
-    .sort(byWeight);
+export function findingsOf(
+  { diagnosis, inFlight, thresholds, standing }: SessionSnapshot,
+  now: number,
+): Finding[] {
+  const found: Finding[] = [];
+  const view = { now, inFlight, thresholds, standing, activity: diagnosis.activity, earlier: found };
+  for (const [name, detector] of ALL_DETECTORS) {
+    found.push(...detector.findings(diagnosis.states[name] ?? detector.initial, view));
+  }
+  return found.sort(byWeight);
 }

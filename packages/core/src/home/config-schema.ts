@@ -1,4 +1,6 @@
+import { closest } from 'fastest-levenshtein';
 import * as z from 'zod/mini';
+import { CAUSE_NAMES } from '../model/causes.ts';
 import { readCount, readDollars, readDuration, readRatio } from '../model/quantities.ts';
 import { DEFAULT_THRESHOLDS } from '../model/thresholds.ts';
 
@@ -55,9 +57,24 @@ export const SIMPLE_SETTINGS = {
   remote_write_tenant: word('a tenant id, in quotes'),
 };
 
+const budget = table({ max_tokens: count, max_cost: dollars, max_turns: count });
+// The guard's own cause is left out: a rule that blocked on it could never be lifted.
+const BLOCKABLE = CAUSE_NAMES.filter((name) => name !== 'budget_exceeded');
+const cause = z.enum(BLOCKABLE, {
+  error: ({ input }) => `a cause, such as "${closest(String(input), BLOCKABLE)}"`,
+});
+
 export const configSchema = table({
   ...SIMPLE_SETTINGS,
   prices: z.record(z.string(), price, 'a table of models'),
+  guard: table({
+    run: budget,
+    session: budget,
+    day: budget,
+    max_quota: ratio,
+    max_context: ratio,
+    block_on: z.array(cause, 'a list such as ["tool_loop"]'),
+  }),
   thresholds: table({
     ...eachOf(DEFAULT_THRESHOLDS.durations, duration),
     ...eachOf(DEFAULT_THRESHOLDS.ratios, ratio),

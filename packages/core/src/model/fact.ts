@@ -1,3 +1,4 @@
+import type { Breach } from '../guard/breach.ts';
 import type { Cause } from './causes.ts';
 import type { Finding } from './finding.ts';
 import type { RunMode, Verdict } from './run.ts';
@@ -14,6 +15,7 @@ export type SideFact =
   | { type: 'outage_ended'; at: number }
   | { type: 'run_joined'; at: number; run_id: string; mode: RunMode }
   | { type: 'run_ended'; at: number; run_id: string; verdict: Verdict; cause: Cause | null }
+  | { type: 'refused'; at: number; breach: Breach }
   /** A finding made outside the detectors, by the supervisor or a rule. It replaces the last of its cause. */
   | { type: 'observed'; at: number; finding: Finding };
 

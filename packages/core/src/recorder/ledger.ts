@@ -1,18 +1,20 @@
 import { decide, hasExited } from '../diagnosis/decide.ts';
 import { advance, NO_DIAGNOSIS } from '../diagnosis/diagnosis.ts';
+import { type Policy, type Standing, startOfDay } from '../guard/policy.ts';
 import type { Config } from '../home/config-schema.ts';
 import type { Metrics } from '../metrics/metrics.ts';
 import type { Decision } from '../model/decision.ts';
 import type { EventBody } from '../model/event.ts';
 import type { Fact } from '../model/fact.ts';
-import { endOf, isWork, type Turn, totalsOf } from '../model/turn.ts';
-import { addTotals, NO_TOTALS } from '../model/usage.ts';
+import { endOf, isWork, modelOf, type Turn, totalsOf } from '../model/turn.ts';
+import { addTotals, NO_TOTALS, type Totals } from '../model/usage.ts';
 import type { LiveRun } from '../runs/live-run.ts';
 import type { Database } from '../store/database.ts';
 import { appendEvent } from '../store/events.ts';
 import { lastSerial, saveFact, saveProgress } from '../store/facts.ts';
 import { saveQuota } from '../store/quota.ts';
 import { loadSession, type Session, saveSession, unexitedSessionIds } from '../store/sessions.ts';
+import { recordedInSession, recordedSince } from '../store/totals.ts';
 import type { Writer } from '../store/writer.ts';
 import type { ThreadMemory } from '../turns/thread-memory.ts';
 import type { Identity } from '../wire/identity.ts';
@@ -22,6 +24,10 @@ import type { LiveConfig } from './live-config.ts';
 export interface LiveSession extends Session {
   threads: Map<string, ThreadMemory>;
   announcer: Announcer;
+  /** Its totals without what was imported: what a budget counts. */
+  recorded: Totals;
+  /** Set while its last turn with usage had no price. */
+  unpriced: { requested: string | null; served: string | null } | null;
 }
 
 /** Takes each fact to its session's diagnosis, the metrics, the events and the store. Holds the live sessions. */
@@ -33,18 +39,40 @@ export class Ledger {
   readonly #writer: Writer;
   readonly #metrics: Metrics;
   readonly #config: LiveConfig;
+  readonly #liveRun: (id: string) => LiveRun | null;
   #serial: number;
+  #day: { start: number; totals: Totals };
 
-  constructor(database: Database, writer: Writer, metrics: Metrics, config: LiveConfig) {
+  constructor(
+    database: Database,
+    writer: Writer,
+    metrics: Metrics,
+    config: LiveConfig,
+    liveRun: (id: string) => LiveRun | null,
+  ) {
+    this.#liveRun = liveRun;
     this.#database = database;
     this.#writer = writer;
     this.#metrics = metrics;
     this.#config = config;
     this.#serial = lastSerial(database);
+    const start = startOfDay(Date.now());
+    this.#day = { start, totals: recordedSince(database, start) };
   }
 
   get config(): Config {
     return this.#config.current;
+  }
+
+  /** Looks at the file again, so that an edit applies to the very next request. */
+  currentPolicy(): Policy {
+    this.#config.refresh();
+    return this.config.guard ?? {};
+  }
+
+  standingOf(session: LiveSession, run: LiveRun | null): Standing {
+    const spent = { run: run?.record.work.totals, session: session.recorded, day: this.#today().totals };
+    return { policy: this.config.guard ?? {}, flags: run?.record.budget ?? {}, spent };
   }
 
   /** Takes up what an earlier recorder left. Nobody saw how its turns in flight ended. */
@@ -142,12 +170,29 @@ export class Ledger {
   #noteTurn(session: LiveSession, type: 'turn_started' | 'turn_ended', turn: Turn): void {
     const others = session.inFlight.filter(({ id }) => id !== turn.id);
     session.inFlight = type === 'turn_started' ? [...others, turn] : others;
-    if (type === 'turn_ended') session.totals = addTotals(session.totals, totalsOf(turn));
+    if (type === 'turn_started') return;
+
+    session.totals = addTotals(session.totals, totalsOf(turn));
+    session.recorded = addTotals(session.recorded, totalsOf(turn));
+    const day = this.#today();
+    if (turn.started_at >= day.start) day.totals = addTotals(day.totals, totalsOf(turn));
+    if (turn.usage && isWork(turn)) {
+      session.unpriced =
+        turn.cost_usd === null ? { requested: turn.requested_model, served: modelOf(turn) } : null;
+    }
+  }
+
+  #today(): { start: number; totals: Totals } {
+    const start = startOfDay(Date.now());
+    if (start > this.#day.start) this.#day = { start, totals: NO_TOTALS };
+    return this.#day;
   }
 
   /** Stores the session with its news, where there is any. Answers whether it has exited. */
   #review(session: LiveSession, ofFact: EventBody[], saveNews?: (database: Database) => void): boolean {
     const at = Date.now();
+    const { run } = session.diagnosis.activity;
+    session.standing = this.standingOf(session, run && this.#liveRun(run.id));
     const { exited, hasChanged, events, raised } = session.announcer.review(session, ofFact, at);
     for (const cause of raised) this.#metrics.countFinding(cause);
     if (exited) this.inOutage.delete(session.id);
@@ -164,7 +209,8 @@ export class Ledger {
   }
 
   #load(id: string): LiveSession {
-    const session = this.#stored(id) ?? {
+    const stored = this.#stored(id);
+    const session = stored?.session ?? {
       id,
       project: null,
       startedAt: Date.now(),
@@ -174,12 +220,19 @@ export class Ledger {
       inFlight: [],
       thresholds: this.#config.thresholds,
     };
-    return { ...session, threads: new Map(), announcer: new Announcer(session) };
+    return {
+      ...session,
+      threads: new Map(),
+      announcer: new Announcer(session),
+      recorded: stored?.recorded ?? NO_TOTALS,
+      unpriced: null,
+    };
   }
 
-  #stored(id: string): Session | null {
+  #stored(id: string): { session: Session; recorded: Totals } | null {
     try {
-      return loadSession(this.#database, id);
+      const session = loadSession(this.#database, id);
+      return session && { session, recorded: recordedInSession(this.#database, id) };
     } catch (error) {
       this.#writer.report(error);
       return null;

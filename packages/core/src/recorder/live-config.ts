@@ -1,8 +1,8 @@
-import { statSync } from 'node:fs';
 import { readConfigFile } from '../home/config.ts';
 import type { Config } from '../home/config-schema.ts';
 import { messageOf } from '../model/errors.ts';
 import { type Thresholds, thresholdsWith } from '../model/thresholds.ts';
+import { type JudgingSettings, stampOf } from '../store/settings.ts';
 import { log } from './log.ts';
 
 /** `config.toml` as it is now. While an edit has left it invalid, the last valid one stays in force. */
@@ -11,10 +11,10 @@ export class LiveConfig {
   thresholds: Thresholds = thresholdsWith();
   problem: string | null = null;
   readonly #path: string;
-  readonly #onChange: (config: Config) => void;
+  readonly #onChange: (settings: JudgingSettings) => void;
   #stamp: string | null = null;
 
-  constructor(path: string, onChange: (config: Config) => void) {
+  constructor(path: string, onChange: (settings: JudgingSettings) => void) {
     this.#path = path;
     this.#onChange = onChange;
   }
@@ -22,14 +22,13 @@ export class LiveConfig {
   /** Costs one `stat` where nothing has changed. */
   refresh(): void {
     try {
-      const stats = statSync(this.#path, { throwIfNoEntry: false });
-      const stamp = `${stats?.ino} ${stats?.mtimeMs} ${stats?.size}`;
+      const stamp = stampOf(this.#path);
       if (stamp === this.#stamp) return;
       this.#stamp = stamp;
       this.current = readConfigFile(this.#path);
       this.thresholds = thresholdsWith(this.current.thresholds);
       this.problem = null;
-      this.#onChange(this.current);
+      this.#onChange({ ...this.current, stamp });
     } catch (error) {
       this.problem = messageOf(error);
       // The problem quotes the value, which can be a secret.

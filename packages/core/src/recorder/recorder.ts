@@ -7,7 +7,7 @@ import { withoutUrlSecrets } from '../privacy/urls.ts';
 import { Routes } from '../proxy/routes.ts';
 import { Runs } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
-import { saveThresholds } from '../store/settings.ts';
+import { saveSettings } from '../store/settings.ts';
 import { type DropReason, Writer } from '../store/writer.ts';
 import { RequestReader } from '../turns/request-reader.ts';
 import { WireWitness } from '../turns/witness.ts';
@@ -44,10 +44,10 @@ export class Recorder {
       onDropped: (reason, error) => this.#noteDropped(reason, error),
       onCommitted: () => this.changes.emit('commit'),
     });
-    this.config = new LiveConfig(home.config, ({ thresholds = {} }) =>
-      this.writer.add((store) => saveThresholds(store, thresholds)),
+    this.config = new LiveConfig(home.config, (settings) =>
+      this.writer.add((store) => saveSettings(store, settings)),
     );
-    this.ledger = new Ledger(database, this.writer, this.metrics, this.config);
+    this.ledger = new Ledger(database, this.writer, this.metrics, this.config, (id) => this.runs.get(id));
     const requests = new RequestReader(token);
     this.hash = requests.hash;
     this.runs = new Runs(this, (runId) => this.witness.closeTurns(runId));

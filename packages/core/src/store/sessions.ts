@@ -5,6 +5,7 @@ import type { Totals } from '../model/usage.ts';
 import type { Database } from './database.ts';
 import { factsOf, turnsInFlight } from './facts.ts';
 import { storedThresholds } from './settings.ts';
+import { loadStanding } from './standing.ts';
 import { totalsIn } from './totals.ts';
 
 export interface Session extends SessionSnapshot {
@@ -119,13 +120,16 @@ function idsWithPrefix(database: Database, prefix: string): string[] {
 function sessionFrom(database: Database, row: Row): Session {
   const thresholds = storedThresholds(database);
   const cached: Diagnosis | null = row.diagnosis === null ? null : JSON.parse(row.diagnosis);
+  const diagnosis =
+    cached?.version === DIAGNOSIS_VERSION ? cached : replay(factsOf(database, row.id), thresholds);
   return {
     id: row.id,
     project: row.project,
     startedAt: row.started_at,
     visible: row.visible === 1,
     totals: totalsIn(row),
-    diagnosis: cached?.version === DIAGNOSIS_VERSION ? cached : replay(factsOf(database, row.id), thresholds),
+    diagnosis,
+    standing: loadStanding(database, row.id, diagnosis.activity),
     inFlight: turnsInFlight(database, row.id),
     thresholds,
   };

@@ -1,15 +1,38 @@
+import { statSync } from 'node:fs';
+import type { Policy } from '../guard/policy.ts';
 import { type Thresholds, thresholdsWith } from '../model/thresholds.ts';
 import type { Database } from './database.ts';
 
-// The recorder stores the thresholds that it judges by, so that every reader judges by the same ones.
+/** The part of `config.toml` that decisions rest on. It is stored so that every reader judges by the same, and quickly. */
+export interface JudgingSettings {
+  /** Of the file that these were read from. */
+  stamp: string;
+  thresholds?: Partial<Thresholds>;
+  guard?: Policy;
+}
 
-export function saveThresholds(database: Database, overrides: Partial<Thresholds>): void {
-  database.run("INSERT OR REPLACE INTO settings VALUES ('thresholds', ?)", JSON.stringify(overrides));
+const NO_FILE = 'none';
+
+export function stampOf(path: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats ? `${stats.ino} ${stats.mtimeMs} ${stats.size}` : NO_FILE;
+}
+
+export function saveSettings(database: Database, { stamp, thresholds, guard }: JudgingSettings): void {
+  database.run(
+    "INSERT OR REPLACE INTO settings VALUES ('judging', ?)",
+    JSON.stringify({ stamp, thresholds, guard }),
+  );
+}
+
+export function storedSettings(database: Database): JudgingSettings {
+  return (
+    database.records<JudgingSettings>("SELECT record FROM settings WHERE name = 'judging'")[0] ?? {
+      stamp: NO_FILE,
+    }
+  );
 }
 
 export function storedThresholds(database: Database): Thresholds {
-  const [overrides] = database.records<Partial<Thresholds>>(
-    "SELECT record FROM settings WHERE name = 'thresholds'",
-  );
-  return thresholdsWith(overrides);
+  return thresholdsWith(storedSettings(database).thresholds);
 }

@@ -41,3 +41,16 @@ export function totalsIn(row: Partial<Record<keyof Totals, number | null>> | und
   for (const field of TOTALS_FIELDS) totals[field] = row?.[field] ?? 0;
   return { ...totals, cost_usd: typeof row?.cost_usd === 'number' ? roundDollars(row.cost_usd) : null };
 }
+
+/** What the recorder saw of one session. Imported turns are left out, since they never touch a budget. */
+export function recordedInSession(database: Database, sessionId: string): Totals {
+  return totalsIn(
+    database.get(`SELECT ${SUM_OF_TOTALS} FROM buckets WHERE session_id = ? AND NOT imported`, sessionId),
+  );
+}
+
+export function recordedSince(database: Database, since: number): Totals {
+  return totalsIn(
+    database.get(`SELECT ${SUM_OF_TOTALS} FROM buckets WHERE starts_at >= ? AND NOT imported`, since),
+  );
+}

@@ -89,8 +89,6 @@ export class TurnRecord {
 
   end(reply: ReplyReader, timings: Partial<Turn>, outcome: Outcome): void {
     const { turn } = this;
-    // A refused request starts as it ends, so that it is never taken for an admitted one.
-    if (outcome.status === 'blocked') turn.status = 'blocked';
     const session = this.start();
 
     Object.assign(turn, timings, idsIn(reply), outcome);

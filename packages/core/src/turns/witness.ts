@@ -1,3 +1,5 @@
+import { Admission } from '../guard/admission.ts';
+import { type Breach, refusalText } from '../guard/breach.ts';
 import { parseJson } from '../model/json.ts';
 import type { Thresholds } from '../model/thresholds.ts';
 import { type TurnError, turnError } from '../model/turn.ts';
@@ -19,19 +21,27 @@ export class WireWitness implements Witness {
   /** For traffic that belongs to no run. */
   catalogue = new Catalogue();
   readonly #ledger: Ledger;
+  readonly #admission: Admission;
   readonly #runs: Runs;
   readonly #requests: RequestReader;
   readonly #onFault: (error: unknown) => void;
 
   constructor(ledger: Ledger, runs: Runs, requests: RequestReader, onFault: (error: unknown) => void) {
     this.#ledger = ledger;
+    this.#admission = new Admission(ledger, this.openTurns);
     this.#runs = runs;
     this.#requests = requests;
     this.#onFault = onFault;
   }
 
-  admit(exchange: Exchange, _frame: Buffer | null, cut: () => void): TurnObserver | string {
+  admit(exchange: Exchange, frame: Buffer | null, cut: () => void): TurnObserver | string {
     const turn = this.#safely(() => this.#open(exchange, cut));
+    const breach = turn && this.#safely(() => this.#admission.check(turn, frame));
+    if (breach) {
+      this.#safely(() => this.#refuse(turn, frame, breach));
+      return refusalText(breach);
+    }
+
     return {
       onRequest: (chunks) => this.#safely(() => turn?.onRequest(chunks)),
       onHeld: (isHeld) => this.#safely(() => turn?.onHeld(isHeld)),
@@ -112,6 +122,17 @@ export class WireWitness implements Witness {
     this.openTurns.add(turn);
     turn.recorded.catch(this.#onFault).finally(() => this.openTurns.delete(turn));
     return turn;
+  }
+
+  #refuse(turn: OpenTurn, frame: Buffer | null, breach: Breach): void {
+    // From its start, so that it is never taken for an admitted one.
+    turn.record.turn.status = 'blocked';
+    this.#ledger.record(this.#sessionOf(turn.exchange), { type: 'refused', at: Date.now(), breach });
+    if (frame) turn.onRequest([frame]);
+    turn.endAs({
+      status: 'blocked',
+      error: turnError('budget_exceeded', { code: breach.rule, message: breach.reason }),
+    });
   }
 
   #sessionOf({ headers, runId }: Exchange): LiveSession {
