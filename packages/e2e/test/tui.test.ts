@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { says, stalls } from '@blackbox/simulator/reply';
+import { refuses, says, stalls } from '@blackbox/simulator/reply';
 import { story } from '@blackbox/simulator/story';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { BLACKBOX, type Rig, startRig } from './fixtures/rig.ts';
@@ -103,6 +103,40 @@ describe.skipIf(!HAS_TMUX)('the TUI', () => {
         .filter((turn) => turn.purpose === 'user')
         .map((turn) => turn.status);
     await expect.poll(statuses).toEqual(['cancelled', 'completed']);
+  });
+
+  test('Esc and steering raise nothing', async () => {
+    const rig = await startRig(story([stalls('mid_stream'), stalls('mid_stream'), says('New plan.')]));
+    const terminal = openTerminal(rig);
+    const statuses = () => rig.turns().flatMap((turn) => (turn.purpose === 'user' ? turn.status : []));
+
+    await terminal.startCodex();
+    await terminal.enter('Take your time');
+    await expect.poll(statuses).toEqual(['in_flight']);
+    terminal.press('Escape');
+    await expect.poll(statuses).toEqual(['cancelled']);
+
+    await terminal.enter('Try again');
+    await expect.poll(statuses).toEqual(['cancelled', 'in_flight']);
+    await terminal.enter('Do it another way');
+    await terminal.shows('New plan.');
+
+    await expect.poll(statuses).toEqual(['cancelled', 'cancelled', 'completed']);
+    expect(await rig.json('postmortem')).toMatchObject({ decision: { state: 'healthy' }, findings: [] });
+  });
+
+  test('a failure that Codex does not retry is Stop, until the next prompt', async () => {
+    const scenario = story([refuses(400, { message: 'Unsupported value' }), says('Second answer.')]);
+    const rig = await startRig(scenario, { config: '[thresholds]\nretry_wait = "1s"' });
+    const terminal = openTerminal(rig);
+
+    await terminal.startCodex();
+    await terminal.enter('First question');
+    await expect.poll(() => rig.json('status')).toMatchObject({ state: 'stop', cause: 'request_rejected' });
+
+    await terminal.enter('Second question');
+    await terminal.shows('Second answer.');
+    await expect.poll(() => rig.json('status')).toMatchObject({ state: 'healthy' });
   });
 
   test('Ctrl-Z gives the shell back, and `fg` goes on recording', async () => {

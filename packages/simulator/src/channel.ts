@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Writable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { constants, createGzip } from 'node:zlib';
 import type { WebSocket } from 'ws';
 import type { Reply } from './reply.ts';
@@ -22,7 +23,7 @@ export interface Channel {
 const WINDOW_NAMES = ['primary', 'secondary'];
 
 export function sseChannel(response: ServerResponse, reply: Reply): Channel {
-  const { noContentType, crlf, dataOnly, doneMarker, gzip } = reply.framing ?? {};
+  const { noContentType, crlf, dataOnly, doneMarker, gzip, splitCharacters } = reply.framing ?? {};
   const newline = crlf ? '\r\n' : '\n';
   const gone = new AbortController();
   response.on('close', () => gone.abort());
@@ -45,7 +46,8 @@ export function sseChannel(response: ServerResponse, reply: Reply): Channel {
     },
     async send(event) {
       const name = dataOnly ? '' : `event: ${event.type}${newline}`;
-      const hasRoom = body.write(`${name}data: ${JSON.stringify(event)}${newline}${newline}`);
+      const frame = `${name}data: ${JSON.stringify(event)}${newline}${newline}`;
+      const hasRoom = body.write(splitCharacters ? await writeIntoCharacter(body, frame) : frame);
       if (!hasRoom) await once(body, 'drain', { signal: gone.signal });
     },
     refuse(status, error) {
@@ -77,6 +79,15 @@ export function socketChannel(client: WebSocket, socket: Socket, reply: Reply, s
     finish() {},
     cut: (how, closeCode) => (how === 'end' ? client.close(closeCode ?? 1011) : reset(socket)),
   };
+}
+
+/** Writes up to the first byte of a longer character, lets that be read alone, and returns the rest. */
+async function writeIntoCharacter(body: Writable, frame: string): Promise<Buffer> {
+  const bytes = Buffer.from(frame);
+  const split = bytes.findIndex((byte) => byte > 0x7f) + 1;
+  body.write(bytes.subarray(0, split));
+  await sleep(5);
+  return bytes.subarray(split);
 }
 
 function reset(socket: Socket | null): void {

@@ -89,11 +89,11 @@ async function sendEnding(performance: Performance, channel: Channel): Promise<v
   if (ending.type !== 'failed') performance.onBilled();
   await channel.send(event);
   if (repeatTerminalEvent) await channel.send(event);
-  channel.finish();
+  if (!performance.reply.staysOpen) channel.finish();
 }
 
-function response({ responseId, model }: Performance, status: string): object {
-  return { id: responseId, object: 'response', status, model, output: [] };
+function response({ responseId, model, reply }: Performance, status: string): object {
+  return { id: responseId, object: 'response', status, model, service_tier: reply.serviceTier, output: [] };
 }
 
 export function usage(tokens: Tokens | null): object | undefined {

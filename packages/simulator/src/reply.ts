@@ -25,6 +25,8 @@ export interface Framing {
   dataOnly?: boolean;
   doneMarker?: boolean;
   gzip?: boolean;
+  /** Pauses inside each event's first character of several bytes. */
+  splitCharacters?: boolean;
 }
 
 export interface Reply {
@@ -36,6 +38,7 @@ export interface Reply {
   /** Sent as the usage object itself, for malformed accounting. */
   rawUsage?: unknown;
   servedModel?: string;
+  serviceTier?: string;
   headers?: Record<string, string>;
   quota?: { usedPercent: number; windowMinutes: number; resetAt: number }[];
   /** Silence between `response.created` and the output. */
@@ -45,6 +48,8 @@ export interface Reply {
   deltas?: number;
   deltaPauseMs?: number;
   repeatTerminalEvent?: boolean;
+  /** Leaves it to the client to close the connection after the last event. */
+  staysOpen?: boolean;
   framing?: Framing;
 }
 

@@ -7,10 +7,18 @@ import type { Turn, TurnError } from './turn.ts';
 
 export type TurnFact = { type: 'turn_started' | 'turn_ended'; at: number; turn: Turn };
 
+/** A WebSocket handshake that failed, with the thread and purpose of the request that it was made for. */
+export type UpgradeFact = {
+  type: 'upgrade_failed';
+  at: number;
+  duration_ms: number;
+  error: TurnError;
+} & Pick<Turn, 'thread_id' | 'depth' | 'purpose'>;
+
 /** All that can be learned of a session apart from its turns. */
 export type SideFact =
   | { type: 'tool_result'; at: number; result: ToolResult }
-  | { type: 'upgrade_failed'; at: number; duration_ms: number; error: TurnError }
+  | UpgradeFact
   | { type: 'outage_began'; at: number; error: TurnError }
   | { type: 'outage_ended'; at: number }
   | { type: 'run_joined'; at: number; run_id: string; mode: RunMode }

@@ -9,6 +9,7 @@ export const DEFAULT_THRESHOLDS = {
     stall_cut_headers: 5 * MINUTE,
     stall_cut_keepalives: 15 * MINUTE,
     stall_cut_local: 30 * MINUTE,
+    retry_wait: 20 * SECOND,
     slow_generation_for: 30 * SECOND,
     cache_pause: 5 * MINUTE,
     tool_waiting: 10 * MINUTE,

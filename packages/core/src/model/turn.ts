@@ -169,7 +169,7 @@ export function totalsOf(turn: Turn): Totals {
 }
 
 /** A turn that the user's work depends on, unlike a prewarm or a hidden title request. */
-export function isWork({ purpose }: Turn): boolean {
+export function isWork({ purpose }: Pick<Turn, 'purpose'>): boolean {
   return purpose !== 'prewarm' && purpose !== 'background';
 }
 

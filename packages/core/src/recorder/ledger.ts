@@ -128,8 +128,7 @@ export class Ledger {
 
   record(session: LiveSession, fact: Fact): void {
     if ('turn' in fact) this.#noteTurn(session, fact.type, fact.turn);
-    session.visible ||=
-      'turn' in fact ? isWork(fact.turn) : fact.type === 'outage_began' || fact.type === 'observed';
+    session.visible ||= isWorthShowing(fact);
     session.thresholds = this.#config.thresholds;
     session.diagnosis = advance(session.diagnosis, fact, session.thresholds);
     this.#metrics.count(fact);
@@ -238,4 +237,11 @@ export class Ledger {
       return null;
     }
   }
+}
+
+/** A session of nothing but prewarms and title requests stays out of every list. */
+function isWorthShowing(fact: Fact): boolean {
+  if ('turn' in fact) return isWork(fact.turn);
+  if (fact.type === 'upgrade_failed') return isWork(fact) && fact.error.cause !== null;
+  return fact.type === 'outage_began' || fact.type === 'observed';
 }

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { findingsOf } from '../diagnosis/diagnosis.ts';
+import { advance, findingsOf } from '../diagnosis/diagnosis.ts';
 import type { Metrics } from '../metrics/metrics.ts';
 import { UserError } from '../model/errors.ts';
+import type { Fact } from '../model/fact.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Receipt } from '../model/run.ts';
 import type { KeyedHash } from '../privacy/keyed-hash.ts';
@@ -116,13 +117,13 @@ export class Runs {
     const idleness = hasRunItsCourse && !run.record.work.blocked ? idlenessOf(run.record, at) : null;
     this.update(run, { findings: idleness ? [...findings, idleness] : findings });
 
-    const receipt = receiptOf(run.record, end, this.#findingsOf(run, at));
-    for (const sessionId of run.sessionIds) {
-      const { verdict, cause } = receipt;
-      ledger.record(ledger.session(sessionId), { type: 'run_ended', at, run_id: id, verdict, cause });
-    }
-    // The end itself can change a finding, as when an outage outlasts the run.
-    run.record.receipt = receiptOf(run.record, end, this.#findingsOf(run, at));
+    // The end itself can change a finding, and so the cause: a failure is now the session's last word.
+    const { verdict, cause } = receiptOf(run.record, end, this.#findingsOf(run, at));
+    const ending = { type: 'run_ended', at, run_id: id, verdict, cause } as const;
+    const receipt = receiptOf(run.record, end, this.#findingsOf(run, at, ending));
+    for (const sessionId of run.sessionIds)
+      ledger.record(ledger.session(sessionId), { ...ending, cause: receipt.cause });
+    run.record.receipt = receipt;
 
     metrics.countRun(receipt.verdict);
     if (receipt.session_id === null) for (const { cause } of run.record.findings) metrics.countFinding(cause);
@@ -137,10 +138,13 @@ export class Runs {
     if (record.receipt_file !== null) writeReceipt(record.receipt_file, receipt);
   }
 
-  /** The run's own, and what its session has shown since the run began. */
-  #findingsOf({ record }: LiveRun, now: number): Finding[] {
+  /** The run's own, and what its session has shown since the run began, or will have shown after `next`. */
+  #findingsOf({ record }: LiveRun, now: number, next?: Fact): Finding[] {
     const { session_id: id } = record.work;
-    const ofSession = id === null ? [] : findingsOf(this.#around.ledger.session(id), now);
+    if (id === null) return record.findings;
+    const session = this.#around.ledger.session(id);
+    const diagnosis = next ? advance(session.diagnosis, next, session.thresholds) : session.diagnosis;
+    const ofSession = findingsOf({ ...session, diagnosis }, now);
     const isOwn = (found: Finding): boolean => record.findings.some(({ cause }) => cause === found.cause);
     return [
       ...record.findings,

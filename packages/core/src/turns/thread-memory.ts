@@ -72,5 +72,8 @@ function isRetry(
   if (turn.prompt_id !== previous.prompt_id || previous.status === 'blocked') return false;
   if ((turn.purpose === 'compaction') !== (previous.purpose === 'compaction')) return false;
   if (previous.status === 'failed' || previous.status === 'unknown') return true;
-  return turn.prompt_id !== null && request.lastItem !== null && request.lastItem === previousLastItem;
+  if (turn.prompt_id === null) return false;
+  // Codex keeps the message of a reply whose last event it cannot read, so its repeat ends differently.
+  if (previous.usage_flaw?.kind === 'malformed' && previous.tool_calls.length === 0) return true;
+  return request.lastItem !== null && request.lastItem === previousLastItem;
 }

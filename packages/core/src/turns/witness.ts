@@ -8,7 +8,7 @@ import type { Exchange, TurnObserver, UpgradeFailure, Witness } from '../proxy/w
 import type { Ledger, LiveSession } from '../recorder/ledger.ts';
 import type { Runs } from '../runs/runs.ts';
 import { classifyError } from '../wire/failure.ts';
-import { identify } from '../wire/identity.ts';
+import { identify, identifyHandshake } from '../wire/identity.ts';
 import { Catalogue } from './catalogue.ts';
 import { OpenTurn } from './open-turn.ts';
 import { confidencesOf, connectionError } from './outcome.ts';
@@ -63,13 +63,17 @@ export class WireWitness implements Witness {
     this.#safely(() => {
       const error = upgradeError(failure, exchange);
       error.evidence.url = withoutUrlSecrets(exchange.url.href);
-      const fact = {
+      const session = this.#sessionOf(exchange);
+      const { threadId, parentThreadId, depth, purpose } = identifyHandshake(exchange.headers);
+      this.#ledger.record(session, {
         type: 'upgrade_failed',
         at: Date.now(),
         duration_ms: Math.round(durationMs),
         error,
-      } as const;
-      this.#ledger.record(this.#sessionOf(exchange), fact);
+        thread_id: threadId ?? session.id,
+        depth: depth ?? Number(parentThreadId !== null),
+        purpose,
+      });
     });
   }
 

@@ -25,10 +25,21 @@ const CAUSES_BY_CODE: [RegExp, Cause][] = [
   [/invalid_api_key|token_expired/, 'auth_failed'],
 ];
 
+/** vLLM, LM Studio and Ollama say these in words, with no code of their own. */
+const CAUSES_BY_MESSAGE: [RegExp, Cause][] = [
+  [
+    /maximum context length|(exceeds|greater than) the (available )?context (length|size|window)/i,
+    'context_exceeded',
+  ],
+  [/\bmodel ['"`]?\S{1,200} (not found|does not exist)/i, 'request_rejected'],
+];
+
 const CAUSES_BY_STATUS: Record<number, Cause> = {
   401: 'auth_failed',
+  402: 'usage_limit',
   403: 'auth_failed',
   404: 'wrong_base_url',
+  408: 'upstream_error',
   413: 'request_too_large',
   429: 'rate_limited',
 };
@@ -41,7 +52,7 @@ export function classifyError(stated: StatedError, confidences: Confidences, now
     asText(error.message) ?? asText(body.error) ?? asText(body.detail) ?? plainText(stated.body);
   const redact = (text: unknown): string | null => (text ? redactMessage(String(text), confidences) : null);
 
-  return turnError(causeOf(names.join(' '), stated), {
+  return turnError(causeOf(names.join(' '), message ?? '', stated), {
     code: redact(names[0]),
     message: redact(message),
     http_status: stated.status,
@@ -64,13 +75,15 @@ export function isTlsError(error: unknown): boolean {
   return /CERT|SSL|TLS|EPROTO|UNABLE_TO_|SELF_SIGNED|INVALID_(CA|PURPOSE)/.test(codeOf(error) ?? '');
 }
 
-function causeOf(names: string, { status, headers }: StatedError): Cause | null {
+function causeOf(names: string, message: string, { status, headers }: StatedError): Cause | null {
   if (ROUTINE_CODES.test(names) || status === 426) return null;
   if (headers['cf-mitigated'] === 'challenge') return 'edge_challenge';
   const named = CAUSES_BY_CODE.find(([pattern]) => pattern.test(names))?.[1];
   if (named) return named;
   // The URL was right where the server knew enough to miss the model.
   if (names.includes('model_not_found')) return 'request_rejected';
+  const described = CAUSES_BY_MESSAGE.find(([pattern]) => pattern.test(message))?.[1];
+  if (described) return described;
   if (status === null) return /invalid_|policy/.test(names) ? 'request_rejected' : 'upstream_error';
   return CAUSES_BY_STATUS[status] ?? (status >= 500 ? 'upstream_error' : 'request_rejected');
 }

@@ -46,6 +46,12 @@ export function identify(clues: IdentityClues): Identity {
   };
 }
 
+/** A handshake's header describes the request that Codex is connecting for. */
+export function identifyHandshake(headers: IncomingHttpHeaders): Identity {
+  const metadata = asObject(parseJson(asText(headers[METADATA_KEY]) ?? ''));
+  return identify({ headers, isPrewarm: metadata.request_kind === 'prewarm' });
+}
+
 /** The purpose of a thread's ordinary turns, from the names that Codex gives to its source. */
 export function purposeOfThread(source: string, hasParent: boolean): Purpose {
   if (/review|guardian/.test(source)) return 'review';

@@ -74,6 +74,8 @@ function describe(bytes: Buffer, hash: KeyedHash): RequestFacts {
   const checksums = items.map(checksum);
   const tail = newItems(items, parse);
   const input = members.get('input');
+  // With `--oss`, Codex has LM Studio load the model by asking for one token of nothing.
+  const loadsModel = parse(members.get('max_output_tokens')) === 1 && parse(input) === '';
   const newest = items.length === 0 && input ? [input] : items.slice(-EXCERPTED_ITEMS);
   const prompt = items.slice(items.length - tail.length)[tail.findLastIndex(({ role }) => role === 'user')];
 
@@ -83,7 +85,7 @@ function describe(bytes: Buffer, hash: KeyedHash): RequestFacts {
     model: name(parse(members.get('model'))),
     effort: name(asObject(parse(members.get('reasoning'))).effort),
     metadata: asText(asObject(parse(members.get('client_metadata')))[METADATA_KEY]),
-    isPrewarm: parse(members.get('generate')) === false,
+    isPrewarm: parse(members.get('generate')) === false || loadsModel,
     isCompaction: tail.at(-1)?.type === 'compaction_trigger',
     prefix: {
       parts: {

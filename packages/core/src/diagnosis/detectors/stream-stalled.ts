@@ -3,6 +3,7 @@ import { formatDuration, plural } from '../../model/format.ts';
 import { hostKindOf } from '../../model/hosts.ts';
 import { isWork, type Stage, type Turn } from '../../model/turn.ts';
 import type { Detector, View } from '../detector.ts';
+import { type OpenFailure, openFailure, standingOf, stepOpenFailure } from '../last-word.ts';
 
 interface State {
   count: number;
@@ -11,8 +12,8 @@ interface State {
   /** Whether every one was a slow start that is to be expected. */
   all_expected: boolean;
   last: { at: number; turn_id: number; stage: Stage | null } | null;
-  /** The thread whose last turn was cut, until it completes another. */
-  unrecovered: string | null;
+  /** The last cut, until something follows it. */
+  open: OpenFailure | null;
 }
 
 export const STAGE_WORDS: Record<Stage, string> = {
@@ -24,15 +25,16 @@ export const STAGE_WORDS: Record<Stage, string> = {
 };
 
 export const streamStalled: Detector<State> = {
-  initial: { count: 0, cuts: 0, lost_ms: 0, all_expected: true, last: null, unrecovered: null },
+  initial: { count: 0, cuts: 0, lost_ms: 0, all_expected: true, last: null, open: null },
 
-  step(state, fact, thresholds) {
+  step(before, fact, thresholds) {
+    const open = stepOpenFailure(before.open, fact, thresholds);
+    const state = open === before.open ? before : { ...before, open };
     if (fact.type !== 'turn_ended' || !isWork(fact.turn)) return state;
     const { turn } = fact;
     const silence = turn.longest_silence_ms ?? 0;
     const wasCut = turn.error?.cause === 'stream_stalled';
-    const recovered = state.unrecovered === turn.thread_id ? { ...state, unrecovered: null } : state;
-    if (!wasCut && silence < thresholds.stall_warning) return recovered;
+    if (!wasCut && silence < thresholds.stall_warning) return state;
 
     return {
       count: state.count + 1,
@@ -40,7 +42,7 @@ export const streamStalled: Detector<State> = {
       lost_ms: state.lost_ms + silence,
       all_expected: state.all_expected && !wasCut && isExpected(turn),
       last: { at: fact.at, turn_id: turn.id, stage: turn.status === 'completed' ? null : turn.stage },
-      unrecovered: wasCut ? turn.thread_id : recovered.unrecovered,
+      open: wasCut ? openFailure(turn, fact.at) : open,
     };
   },
 
@@ -74,12 +76,9 @@ function stalledNow({ inFlight, now, thresholds }: View): Finding[] {
   ];
 }
 
-function stalledBefore(
-  { count, cuts, lost_ms, all_expected, last, unrecovered }: State,
-  { activity }: View,
-): Finding[] {
+function stalledBefore({ count, cuts, lost_ms, all_expected, last, open }: State, view: View): Finding[] {
   if (!last) return [];
-  const isLastWord = unrecovered !== null && activity.run?.ended?.verdict === 'failed';
+  const { severity, active } = standingOf(open, view);
   const where = last.stage ? `, ${count > 1 ? 'the last ' : ''}${STAGE_WORDS[last.stage]}` : '';
   const cutNote =
     cuts > 0
@@ -87,8 +86,8 @@ function stalledBefore(
       : '';
   return [
     finding('stream_stalled', {
-      severity: isLastWord ? 'stop' : all_expected ? 'info' : 'careful',
-      active: unrecovered !== null,
+      severity: all_expected ? 'info' : severity,
+      active,
       at: last.at,
       summary: `${plural(count, 'turn')} made no progress for ${formatDuration(lost_ms)}${count > 1 ? ' in all' : ''}${where}.${cutNote}`,
       evidence: { turns: count, cuts, lost_ms, turn_id: last.turn_id, stage: last.stage },

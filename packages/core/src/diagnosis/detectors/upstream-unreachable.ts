@@ -2,6 +2,7 @@ import { finding } from '../../model/finding.ts';
 import { formatDuration } from '../../model/format.ts';
 import type { TurnError } from '../../model/turn.ts';
 import type { Detector } from '../detector.ts';
+import { isAdmittedWork } from '../last-word.ts';
 
 interface State {
   last: { began_at: number; ended_at: number | null; error: TurnError } | null;
@@ -26,7 +27,7 @@ export const upstreamUnreachable: Detector<State> = {
     if (isOngoing && (fact.type === 'outage_ended' || fact.type === 'run_ended' || wasAnswered)) {
       return { ...state, last: { ...last, ended_at: fact.at }, gave_up: fact.type === 'run_ended' };
     }
-    return state.gave_up && wasAnswered ? { ...state, gave_up: false } : state;
+    return state.gave_up && isAdmittedWork(fact) ? { ...state, gave_up: false } : state;
   },
 
   findings({ last, earlier_ms, gave_up }, { now }) {
@@ -43,6 +44,7 @@ export const upstreamUnreachable: Detector<State> = {
         active: isOngoing || gave_up,
         at: last.ended_at ?? last.began_at,
         summary: `${evidence.host} ${verb}${through} for ${formatDuration(lasted)}${code ? ` (${code})` : ''}.`,
+        next_action: isOngoing ? undefined : 'Check the network, the server and the base URL.',
         evidence: { ...evidence, code, lost_ms: earlier_ms + lasted },
       }),
     ];
