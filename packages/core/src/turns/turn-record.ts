@@ -81,7 +81,8 @@ export class TurnRecord {
   progress(reply: ReplyReader, timings: Partial<Turn>, progressAt: number): void {
     const { turn } = this;
     // The wall clock and the monotonic one never agree to the millisecond.
-    const hasMoved = Math.abs(progressAt - turn.progress_at) > 5 || timings.stage !== turn.stage;
+    const isLater = Math.abs(progressAt - turn.progress_at) > 5;
+    const hasMoved = isLater || timings.stage !== turn.stage || timings.deltas !== turn.deltas;
     if (!hasMoved && reply.responseId === turn.response_id) return;
     Object.assign(turn, timings, idsIn(reply), { progress_at: progressAt });
     if (this.#hasStarted) this.#ledger.saveProgress(turn);
