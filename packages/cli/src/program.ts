@@ -1,6 +1,7 @@
 import { STATES } from '@blackbox/core/model/decision';
 import { VERDICTS } from '@blackbox/core/model/run';
 import { VERSION } from '@blackbox/core/model/version';
+import { FORMATS } from '@blackbox/core/postmortem/formats';
 import { Command } from 'commander';
 import { count, httpUrl, instant, JSON_FLAG, oneOf, SESSION_ARGUMENT } from './options.ts';
 import { addRunFlags } from './run-flags.ts';
@@ -62,8 +63,12 @@ function addReports(program: Command): void {
     .command('postmortem')
     .summary("a session's report: the verdict, its cause, and where time and tokens went")
     .argument(...SESSION_ARGUMENT)
+    .option('--format <format>', 'text, markdown, html or json', oneOf(FORMATS))
+    .option('--output <file>', 'write it here; without --format, the extension chooses')
     .option(...JSON_FLAG)
-    .action(async (session) => (await import('./commands/postmortem.ts')).postmortem(session));
+    .action(async (session, options) =>
+      (await import('./commands/postmortem.ts')).postmortem(session, options),
+    );
 
   program
     .command('guard')

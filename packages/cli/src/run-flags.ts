@@ -46,5 +46,7 @@ export function addRunFlags(run: Command): Command {
     .optionsGroup('Results:')
     .option('--watch', 'show events beside the run: on stderr, or in a tmux pane for the TUI')
     .option('--receipt <file>', 'write the verdict, its cause and the totals as JSON')
+    .option('--report <file>', 'write the postmortem: .md, .html, .json, or else text')
+    .option('--metrics-file <file>', "write this run's metrics as Prometheus text")
     .option('--label <text>', 'name the run, for `runs --plan`');
 }

@@ -35,6 +35,8 @@ async function runCodex(command: string, args: string[], options: RunOptions): P
 
   checkOptions(options, commandLine, args);
   prepareOutputFile('--receipt', options.receipt);
+  prepareOutputFile('--report', options.report);
+  prepareOutputFile('--metrics-file', options.metricsFile);
   findExecutable(command, env, cwd);
   const home = findHome();
   const settings = await loadSettings(home);

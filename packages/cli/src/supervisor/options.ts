@@ -17,6 +17,8 @@ export interface RunOptions {
   attempts: number;
   expect: string[];
   receipt?: string;
+  report?: string;
+  metricsFile?: string;
   label?: string;
   watch?: boolean;
   maxTokens?: number;
@@ -51,6 +53,7 @@ export function checkOptions(options: RunOptions, commandLine: CommandLine, args
 /** Makes sure that a file can be written when the run ends, and that an earlier run's is not taken for this one's. */
 export function prepareOutputFile(flag: string, path: string | undefined): void {
   if (path === undefined) return;
+  if (path === '') refuse(`${flag} is empty. Give it the name of a file.`);
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (stats?.isDirectory()) throw new Error('it is a folder');

@@ -37,9 +37,12 @@ export async function supervise(flight: Flight): Promise<number> {
   const problems = await link.problems();
   const receipt = await link.end({ end: endOf(flight, result, output), findings: result.findings });
   if (options.receipt !== undefined) writeReceipt(options.receipt, receipt);
+  const wantsReports = options.report !== undefined || options.metricsFile !== undefined;
+  const unwritten = wantsReports ? await (await import('./reports.ts')).writeReports(options, receipt) : [];
 
   await stopWatching?.();
-  close(receipt, result, problems, output);
+  const warnings = problems.map((problem) => `The recorder has a problem. ${problem}`);
+  close(receipt, result, [...warnings, ...unwritten], output);
   await flushed();
   return receipt.exit_code ?? 1;
 }
@@ -77,8 +80,7 @@ function endOf(
   };
 }
 
-function close(receipt: Receipt, { codexError }: Result, problems: string[], output: Output | null): void {
-  const warnings = problems.map((problem) => `The recorder has a problem. ${problem}`);
+function close(receipt: Receipt, { codexError }: Result, warnings: string[], output: Output | null): void {
   const summary = [summaryOf(receipt, codexError), ...warnings].join('\n');
   if (output) {
     output.say(summary);

@@ -8,7 +8,7 @@ import { VERDICTS, type Verdict } from '../model/run.ts';
 import { DEFAULT_THRESHOLDS } from '../model/thresholds.ts';
 import { workingCalls } from '../model/tool.ts';
 import { contextFill, ENDED_STATUSES, isCounted, modelOf, PROVIDER, type Turn } from '../model/turn.ts';
-import type { Usage } from '../model/usage.ts';
+import { TOKEN_KINDS } from '../model/usage.ts';
 import { DROP_REASONS, type DropReason } from '../store/writer.ts';
 import { CappedLabel } from './labels.ts';
 
@@ -25,14 +25,6 @@ const { context_info, context_careful } = DEFAULT_THRESHOLDS.ratios;
 const DURATION_BUCKETS = [0.25, 0.5, 1, 2.5, 5, 10, 20, 40, 60, 120, 300, 600, 1800];
 const FIRST_EVENT_BUCKETS = [0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300];
 const FILL_BUCKETS = [0.1, 0.25, 0.5, context_info, context_careful, 0.95, 1];
-
-/** Disjoint: they sum to the total. */
-const TOKEN_KINDS: Record<string, (usage: Usage) => number> = {
-  uncached_input: (usage) => usage.uncached_input_tokens,
-  cached_input: (usage) => usage.cached_input_tokens,
-  visible_output: (usage) => usage.output_tokens - usage.reasoning_output_tokens,
-  reasoning_output: (usage) => usage.reasoning_output_tokens,
-};
 
 /** Counts for the life of the process; exact history belongs to the store. The only user of prom-client. */
 export class Metrics {

@@ -39,6 +39,14 @@ export function usageOf({ input, output, cached = 0, cacheWrite = 0, reasoning =
   };
 }
 
+/** Disjoint: they sum to the total. */
+export const TOKEN_KINDS = {
+  uncached_input: (usage: Usage): number => usage.uncached_input_tokens,
+  cached_input: (usage: Usage): number => usage.cached_input_tokens,
+  visible_output: (usage: Usage): number => usage.output_tokens - usage.reasoning_output_tokens,
+  reasoning_output: (usage: Usage): number => usage.reasoning_output_tokens,
+};
+
 const NO_USAGE = usageOf({ input: 0, output: 0 });
 
 export const NO_TOTALS: Totals = {

@@ -1,4 +1,5 @@
 import type { Receipt, Run, Verdict } from '../model/run.ts';
+import type { Turn } from '../model/turn.ts';
 import type { Database } from './database.ts';
 
 export function saveRun(database: Database, run: Run): void {
@@ -29,4 +30,13 @@ export function listReceipts(
 /** Those with no verdict yet. */
 export function liveRuns(database: Database): Run[] {
   return database.records('SELECT record FROM runs WHERE verdict IS NULL');
+}
+
+/** The ended turns of a run, in whichever sessions. An id is at least its turn's start in microseconds. */
+export function turnsOfRun(database: Database, { run_id, started_at }: Receipt): Turn[] {
+  return database.records(
+    "SELECT record FROM turns WHERE id >= ? AND NOT in_flight AND record ->> 'run_id' = ? ORDER BY id",
+    Date.parse(started_at) * 1000,
+    run_id,
+  );
 }

@@ -5,7 +5,7 @@ import { story } from '@blackbox/simulator/story';
 import { BLACKBOX, confirmStored, startRecorder } from '../contenders/recorder.ts';
 import { output } from '../lib/processes.ts';
 import type { Row } from '../lib/report.ts';
-import { interleave, percentile } from '../lib/sampling.ts';
+import { interleave, percentile, timeOnce } from '../lib/sampling.ts';
 import type { Scratch } from '../lib/scratch.ts';
 
 const WARM_UP_ROUNDS = 2;
@@ -36,10 +36,4 @@ export async function* measure(scratch: Scratch): AsyncIterable<Row> {
   // Half of the runs went round the recorder, and all were served alike.
   const { turns, total_tokens } = simulator.served;
   await confirmStored(recorder, { turns: turns / 2, total_tokens: total_tokens / 2 });
-}
-
-async function timeOnce(command: () => Promise<unknown>): Promise<number[]> {
-  const startedAt = performance.now();
-  await command();
-  return [performance.now() - startedAt];
 }

@@ -26,3 +26,9 @@ export function percentile(samples: number[], rank: number): number {
 export function machineTime(): number {
   return Number(process.hrtime.bigint() / 1000n) / 1000;
 }
+
+export async function timeOnce(command: () => Promise<unknown>): Promise<number[]> {
+  const startedAt = performance.now();
+  await command();
+  return [performance.now() - startedAt];
+}

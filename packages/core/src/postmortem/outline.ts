@@ -1,0 +1,100 @@
+import type { Finding, Severity } from '../model/finding.ts';
+import { formatCost, formatCount, formatDuration, formatInstant, plural } from '../model/format.ts';
+import type { Evidence } from '../model/turn.ts';
+import { isSuccess } from '../runs/verdict.ts';
+import { historySections, type TurnLimit, turnNumbers } from './history.ts';
+import type { Postmortem } from './postmortem.ts';
+import type { Section } from './section.ts';
+import { projectName, shareable } from './shareable.ts';
+import { spendingSections } from './spending.ts';
+
+/** A report's words, which text, Markdown and HTML only lay out. Each string is one line, free of home paths. */
+export interface Outline {
+  headline: string;
+  tone: Severity | 'good';
+  summary: string;
+  nextAction: string;
+  facts: [label: string, value: string][];
+  spending: Section[];
+  findings: FindingEntry[];
+  history: Section[];
+  resume: { command: string | null; prompt: string } | null;
+}
+
+export interface FindingEntry {
+  cause: string;
+  severity: Severity;
+  /** Severity, whether it still holds, its source and its place. */
+  standing: string;
+  summary: string;
+  nextAction: string;
+  evidence: string | null;
+}
+
+export function outlineOf(report: Postmortem, limit: TurnLimit): Outline {
+  const { outcome, continue_prompt: prompt, session_id: id } = report;
+  const numbers = turnNumbers(report);
+  const command = /^\w[\w-]*$/.test(id ?? '') ? `blackbox run codex resume ${id}` : null;
+
+  const outline: Outline = {
+    headline: headlineOf(report),
+    tone: toneOf(report),
+    summary: outcome.summary,
+    nextAction: outcome.next_action,
+    facts: factsOf(report),
+    spending: spendingSections(report),
+    findings: report.findings.map((found) => entryOf(found, numbers)),
+    history: historySections(report, limit),
+    resume: prompt === null ? null : { command, prompt },
+  };
+  return shareable(outline, report.project);
+}
+
+function headlineOf({ outcome: { verdict, state, cause } }: Postmortem): string {
+  const name = (verdict ?? state).replace('_', ' ');
+  return `${name.charAt(0).toUpperCase()}${name.slice(1)}${cause ? `: ${cause}` : ''}`;
+}
+
+function toneOf({ outcome: { verdict, state } }: Postmortem): Outline['tone'] {
+  if (state === 'careful' || state === 'cooldown' || state === 'stop' || state === 'blocked') return state;
+  if (verdict === null) return state === 'healthy' ? 'good' : 'info';
+  if (verdict === 'interrupted') return 'info';
+  return isSuccess(verdict) ? 'good' : 'stop';
+}
+
+function factsOf(report: Postmortem): Outline['facts'] {
+  const { decision, totals, started_at: start } = report;
+  if (start === null) return [];
+  const unknown =
+    totals.turns_without_usage > 0 ? ` (${formatCount(totals.turns_without_usage)} with unknown usage)` : '';
+  const facts: [string, string | null][] = [
+    ['Session', report.session_id ?? 'none: no model request was made'],
+    ['State', decision.state + (decision.cause ? ` (${decision.cause})` : '')],
+    ['Project', report.project && projectName(report.project)],
+    ['Model', report.model],
+    ['Started', formatInstant(start)],
+    ['Duration', formatDuration(report.time.total_ms) + (report.live ? ' so far' : '')],
+    ['Tokens', `${formatCount(totals.total_tokens)} in ${plural(totals.turns, 'turn')}${unknown}`],
+    ['API price', totals.total_tokens > 0 ? formatCost(totals) : null],
+  ];
+  return facts.filter((fact): fact is [string, string] => fact[1] !== null);
+}
+
+function entryOf(found: Finding, numbers: Map<number, number>): FindingEntry {
+  const { turn_id: turnId, ...evidence } = found.evidence;
+  const number = typeof turnId === 'number' ? numbers.get(turnId) : undefined;
+  const place = number === undefined ? [] : [`turn ${number}`];
+  return {
+    cause: found.cause,
+    severity: found.severity,
+    standing: [found.severity, found.active ? 'active' : 'past', found.source, ...place].join(' · '),
+    summary: found.summary,
+    nextAction: found.next_action,
+    evidence: evidenceText(evidence),
+  };
+}
+
+function evidenceText(evidence: Evidence): string | null {
+  const known = Object.entries(evidence).filter(([, value]) => value !== null && String(value) !== '');
+  return known.map(([name, value]) => `${name}=${value}`).join(', ') || null;
+}
