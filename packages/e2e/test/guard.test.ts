@@ -101,7 +101,7 @@ test.each([
   ['run.max_turns', '[guard.run]\nmax_turns = 1', {}],
   ['block_on.model_fallback', '[guard]\nblock_on = ["model_fallback"]', { servedModel: 'gpt-5.5-mini' }],
 ])('%s in the config stops a run after one turn', async (rule, config, reply) => {
-  const rig = await startRig(story([busy(reply)]), { config });
+  const rig = await startRig(story([busy(reply), says('Done.')]), { config });
 
   const receipt = expectEnd(rig, await rig.exec(WITH_RECEIPT), 12, 'blocked', 'budget_exceeded');
 
@@ -110,7 +110,7 @@ test.each([
 });
 
 test('a tool loop can be blocked on', async () => {
-  const rig = await startRig(story([runs('ls missing')]), { config: '[guard]\nblock_on = ["tool_loop"]' });
+  const rig = await startRig(story([...Array(8).fill(runs('ls missing')), says('Done.')]), { config: '[guard]\nblock_on = ["tool_loop"]' });
 
   expect(ruleOf(expectEnd(rig, await rig.exec(WITH_RECEIPT), 12, 'blocked', 'budget_exceeded'))).toBe(
     'block_on.tool_loop',
