@@ -6,7 +6,7 @@ import { writeOutputFile } from '@blackbox/core/runs/receipt-file';
 import { findSession } from '@blackbox/core/store/sessions';
 import type { JsonOption } from '../options.ts';
 import { print, printJson, say } from '../output/terminal.ts';
-import { openRecords } from '../records.ts';
+import { openForDeciding } from '../records.ts';
 import { prepareOutputFile } from '../supervisor/options.ts';
 
 interface Options extends JsonOption {
@@ -14,10 +14,10 @@ interface Options extends JsonOption {
   output?: string;
 }
 
-export function postmortem(wanted: string, options: Options): void {
+export async function postmortem(wanted: string, options: Options): Promise<void> {
   const { output } = options;
   const format = formatOf(options);
-  const database = openRecords();
+  const database = await openForDeciding();
   const session = findSession(database, wanted, process.cwd());
   const report = loadPostmortem(database, session?.id ?? null, Date.now());
 

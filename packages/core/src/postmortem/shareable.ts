@@ -1,8 +1,8 @@
 import { inert } from '../model/inert.ts';
 
-const HOME_FOLDER = /(?<![\w.~…/-])(?:(?:\/[\w.-]+){0,2}\/(?:home|Users)\/[^\s/'"`:,;)]+|\/root\b)/g;
+const HOME_FOLDER = /(?<![\w.~-])(?:(?:\/var|\/usr|\/export)?\/(?:home|Users)\/[^\s/'"`:,;)]+|\/root\b)/g;
 /** Codex keeps its folder in the user's home, wherever that is. */
-const ABOVE_CODEX = /(?<![\w.~…/-])(?:\/[\w.-]+)+(?=\/\.codex\b)/g;
+const ABOVE_CODEX = /(?<![\w.~-])(?:\/[\w.-]+)+(?=\/\.codex\b)/g;
 
 /** A copy in which every string is one line of plain text, and names neither a home nor the path to the project. */
 export function shareable<Data>(data: Data, project: string | null): Data {

@@ -16,6 +16,13 @@ export function html(parts: TemplateStringsArray, ...contents: Content[]): Marku
   return new Markup(pieces.join(''));
 }
 
+/** Blackbox's messages put commands and flags in backticks. */
+export function prose(text: string): Markup[] {
+  return text
+    .split(/`([^`]+)`/)
+    .map((part, index) => (index % 2 === 1 ? html`<code>${part}</code>` : html`${part}`));
+}
+
 function sourceOf(content: Content): string {
   if (content instanceof Markup) return content.source;
   if (Array.isArray(content)) return content.map(sourceOf).join('');

@@ -10,7 +10,7 @@ import { type FindingEntry, type Outline, outlineOf } from '../outline.ts';
 import type { Postmortem } from '../postmortem.ts';
 import type { Row, Section, Table } from '../section.ts';
 import { contextChart } from './context-chart.ts';
-import { html, Markup } from './markup.ts';
+import { html, Markup, prose } from './markup.ts';
 import { STYLE } from './style.ts';
 import { timeline } from './timeline.ts';
 import { tokensChart } from './tokens-chart.ts';
@@ -38,9 +38,9 @@ export function renderHtml(report: Postmortem): string {
         ${hasTurns && tiles(report)}
         ${hasTurns && html`<section class="card">${timeline(report)}${contextChart(report)}${tokensChart(report)}</section>`}
         ${findings(outline.findings)}
-        ${outline.spending.map(section)}
+        ${hasTurns && html`<div class="card spending">${outline.spending.map(section)}</div>`}
         ${resume(outline)}
-        ${outline.history.map(section)}
+        ${outline.history.map((part) => html`<div class="card">${section(part)}</div>`)}
       </main>
       <footer>Recorded by Codex Blackbox, which keeps no prompt, answer or tool output.</footer>
     </body>
@@ -56,8 +56,8 @@ function header({ headline, tone, summary, nextAction, facts }: Outline, hasTile
     <header class="card ${tone}">
       <p class="eyebrow">Codex Blackbox postmortem</p>
       <h1>${headline}</h1>
-      <p class="lead">${summary}</p>
-      <p><b>Next:</b> ${nextAction}</p>
+      <p class="lead">${prose(summary)}</p>
+      <p><b>Next:</b> ${prose(nextAction)}</p>
       ${items.length > 0 && html`<dl>${items}</dl>`}
     </header>`;
 }
@@ -67,7 +67,7 @@ function tiles({ totals, time, lost, live }: Postmortem): Markup {
     html`<div class="card"><dt>${label}</dt><dd><b>${value}</b>${note}</dd></div>`;
   const cached = formatPercent(totals.cached_input_tokens / (totals.input_tokens || 1));
   const unknown =
-    totals.turns_without_usage > 0 ? `, ${formatCount(totals.turns_without_usage)} of unknown usage` : '';
+    totals.turns_without_usage > 0 ? `, ${formatCount(totals.turns_without_usage)} usage unknown` : '';
   return html`
     <dl class="tiles">
       ${tile(live ? 'Duration so far' : 'Duration', formatDuration(time.total_ms), `${formatDuration(time.model_ms)} on the model`)}
@@ -85,8 +85,8 @@ function findings(entries: FindingEntry[]): Markup | null {
         <span class="number">${index + 1}</span>
         <div>
           <h3>${cause} <small>${standing}</small></h3>
-          <p>${summary}</p>
-          <p><b>Next:</b> ${nextAction}</p>
+          <p>${prose(summary)}</p>
+          <p><b>Next:</b> ${prose(nextAction)}</p>
           ${evidence && html`<p class="evidence">${evidence}</p>`}
         </div>
       </li>`,
@@ -96,7 +96,7 @@ function findings(entries: FindingEntry[]): Markup | null {
 
 function section({ title, notes, table }: Section): Markup {
   const paragraphs = notes.map((note) => html`<p>${note}</p>`);
-  return html`<section class="card"><h2>${title}</h2>${paragraphs}${table && tableMarkup(table)}</section>\n`;
+  return html`<section><h2>${title}</h2>${paragraphs}${table && tableMarkup(table)}</section>\n`;
 }
 
 function tableMarkup({ columns, rows, gap }: Table): Markup {

@@ -39,6 +39,7 @@ pre {
   margin-top: 8px; padding: 10px 14px; border-radius: 6px; background: var(--page);
   font: 13px/1.6 var(--mono); white-space: pre-wrap; user-select: all;
 }
+code { padding: 1px 5px; border-radius: 4px; background: var(--rule); font: 0.86em var(--mono); }
 .card { padding: 18px 24px; border: 1px solid var(--rule); border-radius: 10px; background: var(--card); }
 .scroll { overflow-x: auto; }
 
@@ -87,12 +88,17 @@ td { border-top: 1px solid var(--rule); }
 td:last-child:not(.right) { min-width: 200px; white-space: normal; }
 th:first-child, td:first-child { padding-left: 0; }
 th:last-child, td:last-child { padding-right: 0; }
-tr:has(.share) td:first-child { width: 170px; min-width: 120px; white-space: normal; }
+.spending section + section { margin-top: 26px; }
+.spending table { width: 0; table-layout: fixed; }
+.spending th { width: 88px; }
+.spending th:first-child, .spending table:has(.share) th:nth-child(2) { width: 164px; }
+.spending table:has(.share) th:nth-child(3), .spending table:not(:has(.share)) th + th { width: 120px; }
+.spending td:first-child { white-space: normal; }
 .right { text-align: right; }
 .flagged { color: var(--red); }
 .gap td { padding: 12px; color: var(--muted); font-style: italic; text-align: center; }
-.share { width: 190px; text-align: right; }
-.share span { display: inline-block; width: 120px; height: 8px; border-radius: 4px; background: var(--rule); }
+.share { text-align: right; }
+.share span { display: inline-block; width: 96px; height: 8px; border-radius: 4px; background: var(--rule); }
 .share i { display: block; height: 100%; border-radius: 4px; background: var(--blue); }
 .share b { display: inline-block; width: 46px; font-weight: inherit; }
 
