@@ -110,7 +110,9 @@ test.each([
 });
 
 test('a tool loop can be blocked on', async () => {
-  const rig = await startRig(story([...Array(8).fill(runs('ls missing')), says('Done.')]), { config: '[guard]\nblock_on = ["tool_loop"]' });
+  const rig = await startRig(story([...Array(8).fill(runs('ls missing')), says('Done.')]), {
+    config: '[guard]\nblock_on = ["tool_loop"]',
+  });
 
   expect(ruleOf(expectEnd(rig, await rig.exec(WITH_RECEIPT), 12, 'blocked', 'budget_exceeded'))).toBe(
     'block_on.tool_loop',

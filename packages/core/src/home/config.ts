@@ -86,7 +86,10 @@ function adviceOn(key: string, path: string[], values: unknown): string {
 }
 
 function valueAt(values: unknown, path: string[]): unknown {
-  return path.reduce((table, key) => asObject(table)[key], values);
+  return path.reduce(
+    (table, key) => (Array.isArray(table) ? table[Number(key)] : asObject(table)[key]),
+    values,
+  );
 }
 
 /** The keys that the table at `path` may hold. */
