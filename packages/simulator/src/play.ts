@@ -79,6 +79,7 @@ async function sendEnding(performance: Performance, channel: Channel): Promise<v
       ? { error: { code: ending.code, message: ending.message } }
       : {
           usage: performance.reply.rawUsage ?? usage(performance.tokens),
+          end_turn: performance.reply.endTurn,
           incomplete_details: ending.type === 'incomplete' ? { reason: ending.reason } : null,
         };
   const event = {

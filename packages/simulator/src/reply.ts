@@ -39,6 +39,8 @@ export interface Reply {
   rawUsage?: unknown;
   servedModel?: string;
   serviceTier?: string;
+  /** `false` has Codex ask again though no tool was called. */
+  endTurn?: boolean;
   headers?: Record<string, string>;
   quota?: { usedPercent: number; windowMinutes: number; resetAt: number }[];
   /** Silence between `response.created` and the output. */

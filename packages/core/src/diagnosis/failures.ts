@@ -76,7 +76,7 @@ export function failureDetector(
         finding(cause, {
           ...standing,
           at: failure.at,
-          summary: `${seen}. ${consequence(state, standing)}`,
+          summary: `${withFullStop(seen)} ${consequence(state, standing)}`,
           next_action: standing.until
             ? `Wait until ${formatInstant(standing.until)}, then resend.`
             : next_action,
@@ -100,7 +100,7 @@ export function codesOf({ http_status, code }: TurnError): string {
 
 /** The upstream's own words after a colon, cut to suit one line. The evidence has them whole. */
 export function quoteOf({ message }: TurnError): string {
-  const words = message?.replace(/\s+/g, ' ').replace(/[. ]+$/, '');
+  const words = message?.replace(/\s+/g, ' ').trim();
   if (!words) return '';
   return `: "${words.length > LONGEST_QUOTE ? `${words.slice(0, LONGEST_QUOTE)}…` : words}"`;
 }
@@ -136,6 +136,10 @@ function failedHandshake(error: TurnError, at: number): Failure {
     image_bytes: 0,
     context_window: null,
   };
+}
+
+function withFullStop(sentence: string): string {
+  return /[.!?…]"$/.test(sentence) ? sentence : `${sentence}.`;
 }
 
 function consequence({ turns, waste }: FailureState, { severity, until }: Standing): string {

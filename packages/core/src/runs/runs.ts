@@ -123,7 +123,8 @@ export class Runs {
     const receipt = receiptOf(run.record, end, this.#findingsOf(run, at, ending));
     for (const sessionId of run.sessionIds)
       ledger.record(ledger.session(sessionId), { ...ending, cause: receipt.cause });
-    run.record.receipt = receipt;
+    // Recording the end also lifts the run's own limits.
+    run.record.receipt = receiptOf(run.record, end, this.#findingsOf(run, at));
 
     metrics.countRun(receipt.verdict);
     if (receipt.session_id === null) for (const { cause } of run.record.findings) metrics.countFinding(cause);

@@ -3,6 +3,13 @@ import { type ToolCall, type ToolResult, workingCalls } from '../model/tool.ts';
 import type { Turn } from '../model/turn.ts';
 import { comparePrefixes, type Prefix, type RequestFacts } from '../wire/request.ts';
 
+interface LastTurn {
+  turn: Turn;
+  lastItem: number | null;
+  prefix: Prefix;
+  goesOn: boolean;
+}
+
 /** What must be remembered of one thread to understand its next turn. Lost on a restart, at the cost of those links. */
 export class ThreadMemory {
   depth = 0;
@@ -10,7 +17,7 @@ export class ThreadMemory {
   stallCuts = 0;
   /** An excerpt of the user's last message, to recognise it when an error quotes it. Never stored. */
   prompt = '';
-  #last: { turn: Turn; lastItem: number | null; prefix: Prefix } | null = null;
+  #last: LastTurn | null = null;
   #calls: ToolCall[] = [];
   #models: Pick<Turn, 'requested_model' | 'served_model'> | null = null;
 
@@ -19,12 +26,10 @@ export class ThreadMemory {
     if (turn.purpose === 'prewarm') return [];
     this.prompt = request.prompt ?? this.prompt;
     if (this.#last) {
-      turn.retry_of = isRetry(turn, request, this.#last.turn, this.#last.lastItem)
-        ? this.#last.turn.id
-        : null;
+      turn.retry_of = isRetry(turn, request, this.#last) ? this.#last.turn.id : null;
       turn.prefix = comparePrefixes(this.#last.prefix, request.prefix);
     }
-    this.#last = { turn, lastItem: request.lastItem, prefix: request.prefix };
+    this.#last = { turn, lastItem: request.lastItem, prefix: request.prefix, goesOn: false };
 
     // Each call is answered once: resent history is not a new result.
     const results = [...request.toolOutputs].flatMap(([callId, output]): ToolResult[] => {
@@ -50,8 +55,9 @@ export class ThreadMemory {
     return results;
   }
 
-  noteEnd(turn: Turn): void {
+  noteEnd(turn: Turn, goesOn: boolean): void {
     if (turn.purpose === 'prewarm') return;
+    if (this.#last?.turn === turn) this.#last.goesOn = goesOn;
     this.#calls = turn.tool_calls;
     if (turn.status === 'completed') this.stallCuts = 0;
     if (turn.served_model === null) return;
@@ -63,17 +69,12 @@ export class ThreadMemory {
   }
 }
 
-function isRetry(
-  turn: Turn,
-  request: RequestFacts,
-  previous: Turn,
-  previousLastItem: number | null,
-): boolean {
+function isRetry(turn: Turn, request: RequestFacts, { turn: previous, lastItem, goesOn }: LastTurn): boolean {
   if (turn.prompt_id !== previous.prompt_id || previous.status === 'blocked') return false;
   if ((turn.purpose === 'compaction') !== (previous.purpose === 'compaction')) return false;
   if (previous.status === 'failed' || previous.status === 'unknown') return true;
-  if (turn.prompt_id === null) return false;
-  // Codex keeps the message of a reply whose last event it cannot read, so its repeat ends differently.
-  if (previous.usage_flaw?.kind === 'malformed' && previous.tool_calls.length === 0) return true;
-  return request.lastItem !== null && request.lastItem === previousLastItem;
+  if (turn.prompt_id === null || goesOn) return false;
+  // Codex keeps the message of a reply whose last event it cannot read, and its repeat ends in that.
+  if (previous.status === 'completed' && turn.purpose !== 'compaction' && request.endsInReply) return true;
+  return request.lastItem !== null && request.lastItem === lastItem;
 }

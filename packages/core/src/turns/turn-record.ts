@@ -102,7 +102,7 @@ export class TurnRecord {
     if (turn.usage) turn.cost_usd = costOf(turn.usage, modelOf(turn), this.#ledger.config.prices ?? {});
     if ((turn.purpose === 'user' || turn.purpose === 'subagent') && onlyWaits(turn.tool_calls))
       turn.purpose = 'poll';
-    this.thread?.noteEnd(turn);
+    this.thread?.noteEnd(turn, reply.goesOn);
 
     this.run?.noteTurn(turn);
     this.#ledger.record(session, { type: 'turn_ended', at: turn.started_at + (turn.duration_ms ?? 0), turn });

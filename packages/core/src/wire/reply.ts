@@ -40,6 +40,8 @@ export class ReplyReader {
   /** Whether some of the reply could not be read. */
   hasGaps = false;
   ending: ReplyEnding | null = null;
+  /** Whether the model asked to go on, as `end_turn: false` does. */
+  goesOn = false;
 
   readonly #hash: KeyedHash;
   #headerModel: string | null = null;
@@ -119,6 +121,7 @@ export class ReplyReader {
         break;
       case 'response.completed':
       case 'response.done':
+        this.goesOn = response.end_turn === false;
         this.ending = { type: 'completed', ...readUsage(response.usage) };
         break;
       case 'response.incomplete': {

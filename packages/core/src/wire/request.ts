@@ -28,6 +28,8 @@ export interface RequestFacts {
   prefix: Prefix;
   /** A checksum of the last input item, by which a repeated request is known. */
   lastItem: number | null;
+  /** Whether the input ends in the model's own words, with nothing for it to answer. */
+  endsInReply: boolean;
   /** The outputs at the end of the input, by call id. */
   toolOutputs: Map<string, ToolOutput>;
   /** Kept while the turn lasts, to recognise it when an error message quotes it. */
@@ -97,6 +99,7 @@ function describe(bytes: Buffer, hash: KeyedHash): RequestFacts {
       items: asText(parse(members.get('previous_response_id'))) ? null : checksums,
     },
     lastItem: checksums.at(-1) ?? null,
+    endsInReply: items.length > 0 && tail.length === 0,
     toolOutputs: new Map(
       tail
         .filter(isToolOutput)

@@ -108,6 +108,12 @@ export const HEALTHY_WIRE_DRILLS: Drill[] = [
     ...HEALTHY,
   },
   {
+    name: 'model-goes-on',
+    story: 'The model says a few words and asks to go on, so Codex sends a request with nothing new in it.',
+    scenario: () => story([says('Let me think about that.', { endTurn: false }), DONE]),
+    ...HEALTHY,
+  },
+  {
     name: 'dated-snapshot',
     story: 'A dated snapshot of the model that was asked for answers.',
     scenario: () =>

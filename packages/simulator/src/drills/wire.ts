@@ -190,6 +190,17 @@ export const WIRE_DRILLS: Drill[] = [
     ...fatal('client_rejected'),
   },
   {
+    name: 'client-rejected-once',
+    story:
+      'One reply has a flaw that Blackbox has no name for, and only the repeat shows that Codex rejected it.',
+    scenario: () => {
+      const input_tokens_details = { cached_tokens: 0, cache_write_tokens: 'none' };
+      const rawUsage = { input_tokens: 9001, input_tokens_details, output_tokens: 83, total_tokens: 9084 };
+      return story([says('The task is done.', { rawUsage }), DONE]);
+    },
+    ...cured('client_rejected'),
+  },
+  {
     name: 'slow-generation',
     story: 'A local model spills out of GPU memory, and its output slows to a crawl.',
     scenario: () => {
