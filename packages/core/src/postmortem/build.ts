@@ -22,12 +22,12 @@ export interface Records {
 
 export function buildPostmortem({ session, facts, runs, spentElsewhere }: Records, now: number): Postmortem {
   const live = session !== null && !hasExited(session, now);
-  const asOf = session && !live ? exitTime(session) : now;
+  const [judged, asOf] = session && !live ? atExit(session) : [session, now];
   const lastRun = session
     ? runs.find(({ run_id }) => run_id === session.diagnosis.activity.run?.id)
     : runs.at(-1);
-  const findings = session ? findingsOf(session, asOf) : (lastRun?.findings ?? []);
-  const outcome = outcomeOf(decide(session, asOf), findings, lastRun ?? null);
+  const findings = judged ? findingsOf(judged, asOf) : (lastRun?.findings ?? []);
+  const outcome = outcomeOf(decide(judged, asOf), findings, lastRun ?? null);
 
   const turns = facts.flatMap((fact) => (fact.type === 'turn_started' ? fact.turn : []));
   const work = turns.filter(({ purpose }) => purpose !== 'prewarm');
@@ -63,9 +63,15 @@ export function buildPostmortem({ session, facts, runs, spentElsewhere }: Record
   };
 }
 
-/** A session that has exited is judged as it stood then, so that its report reads the same on any later day. */
-function exitTime({ diagnosis: { activity }, thresholds }: SessionSnapshot): number {
-  return activity.last_at + (activity.run ? 0 : thresholds.session_idle);
+/**
+ * A session that has exited is judged as it stood then, so that its report reads the same on any later day.
+ * What has been spent today is no part of that.
+ */
+function atExit(session: SessionSnapshot): [SessionSnapshot, number] {
+  const { diagnosis, thresholds, standing } = session;
+  const { last_at, run } = diagnosis.activity;
+  const withoutToday = standing && { ...standing, policy: { ...standing.policy, day: undefined } };
+  return [{ ...session, standing: withoutToday }, last_at + (run ? 0 : thresholds.session_idle)];
 }
 
 function extentOf(

@@ -101,6 +101,22 @@ test('a session that has exited reads the same on any later day, apart from the 
   expect(late.decision).toEqual(decide(records.session, 3 * DAY));
 });
 
+test("today's budget shows in an old session's decision, and nowhere else in its report", () => {
+  const records = recordsOf([turnAt(1)]);
+  const standing = {
+    policy: { day: { max_turns: 5 } },
+    flags: {},
+    spent: { day: { ...NO_TOTALS, turns: 9 } },
+  };
+  const report = buildPostmortem(
+    { ...records, session: records.session && { ...records.session, standing } },
+    DAY,
+  );
+
+  expect(report.decision.cause).toBe('budget_exceeded');
+  expect({ ...report, decision: null }).toEqual({ ...buildPostmortem(records, DAY), decision: null });
+});
+
 describe('quota', () => {
   const turnsReading = (...percents: number[]) =>
     percents.map((used_percent, index) =>

@@ -48,7 +48,11 @@ const THREAD_FIELDS: Field<ThreadShare>[] = [
 const TOOL_FIELDS: Field<ToolShare>[] = [
   ['Tool time', ({ tool_ms }) => orDash(tool_ms || null, formatDuration), 'right'],
   ['Calls', ({ calls }) => orDash(calls || null, formatCount), 'right'],
-  ['Failed', ({ failures, results }) => (results > 0 ? `${failures} of ${results}` : '-'), 'right'],
+  [
+    'Failed',
+    ({ failures, results }) => (results > 0 ? `${formatCount(failures)} of ${formatCount(results)}` : '-'),
+    'right',
+  ],
 ];
 
 function overview({ time, totals, lost }: Postmortem): Section {

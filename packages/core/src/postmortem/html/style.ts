@@ -90,8 +90,10 @@ th:first-child, td:first-child { padding-left: 0; }
 th:last-child, td:last-child { padding-right: 0; }
 .spending section + section { margin-top: 26px; }
 .spending table { width: 0; table-layout: fixed; }
-.spending th { width: 88px; }
-.spending th:first-child, .spending table:has(.share) th:nth-child(2) { width: 164px; }
+.spending th { width: 86px; }
+.spending th:first-child { width: 140px; }
+.spending th:nth-child(9) { width: 112px; }
+.spending table:has(.share) th:nth-child(2) { width: 164px; }
 .spending table:has(.share) th:nth-child(3), .spending table:not(:has(.share)) th + th { width: 120px; }
 .spending td:first-child { white-space: normal; }
 .right { text-align: right; }
