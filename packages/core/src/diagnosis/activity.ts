@@ -4,9 +4,12 @@ import type { QuotaReading } from '../model/quota.ts';
 import type { RunMode, Verdict } from '../model/run.ts';
 import { awaitedCall, toolLabel } from '../model/tool.ts';
 import { isWork, modelOf, type Turn } from '../model/turn.ts';
+import { withoutThread, withThread } from './threads.ts';
 
 export interface RunningTool {
   thread_id: string;
+  /** The turn that called it. */
+  turn_id: number;
   label: string;
   /** Whether it does nothing but wait, for an agent or a command started earlier. */
   waits: boolean;
@@ -28,8 +31,6 @@ export interface Activity {
   run: { id: string; mode: RunMode; ended: { verdict: Verdict; cause: Cause | null } | null } | null;
 }
 
-const MOST_RUNNING_TOOLS = 32;
-
 export const NO_ACTIVITY: Activity = {
   last_at: 0,
   has_turns: false,
@@ -41,20 +42,23 @@ export const NO_ACTIVITY: Activity = {
 };
 
 export function stepActivity(before: Activity, fact: Fact): Activity {
-  const activity = { ...before, last_at: Math.max(before.last_at, fact.at) };
+  const activity = {
+    ...before,
+    last_at: Math.max(before.last_at, fact.at),
+    running_tools: stepRunningTools(before.running_tools, fact),
+  };
   switch (fact.type) {
     case 'turn_started':
       return afterStart(activity, fact.turn);
     case 'turn_ended':
       if (fact.turn.quota.length > 0) activity.quota = { at: fact.at, readings: fact.turn.quota };
-      return afterEnd(activity, fact.turn, fact.at);
+      return afterEnd(activity, fact.turn);
     case 'run_joined':
-      return { ...activity, running_tools: [], run: { id: fact.run_id, mode: fact.mode, ended: null } };
+      return { ...activity, run: { id: fact.run_id, mode: fact.mode, ended: null } };
     case 'run_ended':
       if (activity.run?.id !== fact.run_id) return activity;
       return {
         ...activity,
-        running_tools: [],
         run: { ...activity.run, ended: { verdict: fact.verdict, cause: fact.cause } },
       };
     default:
@@ -70,36 +74,41 @@ function afterStart(activity: Activity, turn: Turn): Activity {
     model: isMainThread(turn)
       ? (turn.requested_model ?? activity.model)
       : (activity.model ?? turn.requested_model),
-    running_tools: activity.running_tools.filter(({ thread_id }) => thread_id !== turn.thread_id),
     run: turn.run_id === null ? null : activity.run,
   };
 }
 
-function afterEnd(activity: Activity, turn: Turn, at: number): Activity {
-  if (!isWork(turn) || turn.status !== 'completed') return activity;
-  const next = { ...activity };
-
-  const call = awaitedCall(turn.tool_calls);
-  if (call) {
-    const tool = {
-      thread_id: turn.thread_id,
-      label: toolLabel(call),
-      waits: call.kind === 'wait',
-      since: at,
-    };
-    next.running_tools = [...activity.running_tools, tool].slice(-MOST_RUNNING_TOOLS);
-  }
-
-  if (isMainThread(turn)) {
-    next.model = modelOf(turn) ?? activity.model;
-    if (turn.usage)
-      next.context = { used_tokens: turn.usage.total_tokens, window_tokens: turn.context_window };
-  }
+function afterEnd(activity: Activity, turn: Turn): Activity {
+  if (turn.status !== 'completed') return activity;
   // What a compaction leaves is its summary, until the next turn tells more exactly.
   if (turn.purpose === 'compaction' && turn.depth === 0) {
-    next.context = { ...activity.context, used_tokens: turn.usage?.output_tokens ?? 0 };
+    return { ...activity, context: { ...activity.context, used_tokens: turn.usage?.output_tokens ?? 0 } };
   }
-  return next;
+  if (!isMainThread(turn)) return activity;
+  return {
+    ...activity,
+    model: modelOf(turn) ?? activity.model,
+    context: turn.usage
+      ? { used_tokens: turn.usage.total_tokens, window_tokens: turn.context_window }
+      : activity.context,
+  };
+}
+
+export function stepRunningTools(tools: RunningTool[], fact: Fact): RunningTool[] {
+  if (fact.type === 'run_joined' || fact.type === 'run_ended') return tools.length > 0 ? [] : tools;
+  if (!('turn' in fact) || !isWork(fact.turn)) return tools;
+  const { turn } = fact;
+  if (fact.type === 'turn_started') return withoutThread(tools, turn.thread_id);
+
+  const call = awaitedCall(turn.tool_calls);
+  if (!call || turn.status !== 'completed') return tools;
+  return withThread(tools, {
+    thread_id: turn.thread_id,
+    turn_id: turn.id,
+    label: toolLabel(call),
+    waits: call.kind === 'wait',
+    since: fact.at,
+  });
 }
 
 function isMainThread(turn: Turn): boolean {

@@ -10,7 +10,7 @@ import { budgetExceeded } from './detectors/budget-exceeded.ts';
 import { DETECTORS } from './detectors.ts';
 
 /** Raise this when a stored state would no longer mean the same: sessions are then replayed from their facts. */
-export const DIAGNOSIS_VERSION = 2;
+export const DIAGNOSIS_VERSION = 3;
 
 /** A session's facts, folded. It is a cache: `replay` rebuilds it. */
 export interface Diagnosis {

@@ -1,3 +1,4 @@
+import { formatDollars, formatShortCount } from '../model/format.ts';
 import type { Evidence, Turn } from '../model/turn.ts';
 import { roundDollars } from '../model/usage.ts';
 
@@ -20,7 +21,16 @@ export function addWaste(left: Waste, right: Waste): Waste {
   return { ms: left.ms + right.ms, tokens: left.tokens + right.tokens, cost_usd };
 }
 
+export function wasteEvidence(waste: Waste): Evidence {
+  return { lost_ms: waste.ms, ...tokenEvidence(waste) };
+}
+
 /** A failed turn seldom reports usage, and unknown tokens are not 0. */
-export function wasteEvidence({ ms, tokens, cost_usd }: Waste): Evidence {
-  return tokens > 0 ? { lost_ms: ms, extra_tokens: tokens, extra_cost_usd: cost_usd } : { lost_ms: ms };
+export function tokenEvidence({ tokens, cost_usd }: Waste): Evidence {
+  return tokens > 0 ? { extra_tokens: tokens, extra_cost_usd: cost_usd } : {};
+}
+
+export function formatWaste({ tokens, cost_usd }: Waste): string {
+  if (tokens === 0) return 'an unknown number of tokens';
+  return `${formatShortCount(tokens)} tokens${cost_usd === null ? '' : ` (${formatDollars(cost_usd)})`}`;
 }

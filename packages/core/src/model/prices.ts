@@ -1,5 +1,6 @@
 import { calcPrice } from '@pydantic/genai-prices';
 import { withoutSnapshotDate } from './model-names.ts';
+import { modelOf, type Turn } from './turn.ts';
 import { roundDollars, type Usage } from './usage.ts';
 
 /** Dollars per million tokens. Cached and cache-write input cost the same as input unless stated. */
@@ -11,6 +12,19 @@ export interface Price {
 }
 
 export type Prices = Record<string, Price>;
+
+export function costsOf(turn: Turn, prices: Prices): Pick<Turn, 'cost_usd' | 'cached_cost_usd'> {
+  const { usage } = turn;
+  const cost_usd = usage && costOf(usage, modelOf(turn), prices);
+  if (!usage || cost_usd === null) return { cost_usd, cached_cost_usd: null };
+
+  const allCached = {
+    cached_input_tokens: usage.input_tokens,
+    uncached_input_tokens: 0,
+    cache_write_tokens: 0,
+  };
+  return { cost_usd, cached_cost_usd: costOf({ ...usage, ...allCached }, modelOf(turn), prices) };
+}
 
 /** The API price of a turn: from the user's table, else the published one, else `null`. */
 export function costOf(usage: Usage, model: string | null, prices: Prices): number | null {

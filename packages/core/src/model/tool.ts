@@ -8,6 +8,8 @@ export interface ToolCall {
   kind: ToolKind;
   /** Of a command: its program, with a subcommand only from a fixed list. */
   program: string | null;
+  /** False only for a call that is known to change nothing: a shell command can edit as well as a patch. */
+  may_edit: boolean;
   argument_bytes: number;
   /** Keyed, so that equal calls can be told without keeping their arguments. */
   hash: string;
@@ -19,6 +21,7 @@ export interface ToolResult {
   tool: string;
   kind: ToolKind;
   program: string | null;
+  may_edit: boolean;
   call_hash: string;
   /** Keyed, and blind to the ids and timings that differ from one call to the next. */
   output_hash: string;

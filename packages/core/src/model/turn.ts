@@ -60,6 +60,8 @@ export interface Turn {
   run_id: string | null;
   /** Codex's id for one user prompt, shared by all the turns that answer it. */
   prompt_id: string | null;
+  /** Whether Codex gave itself that prompt, to go on with a goal. */
+  self_prompted: boolean;
   response_id: string | null;
   request_id: string | null;
   /** The turn that this one repeats. */
@@ -82,6 +84,8 @@ export interface Turn {
   /** What was wrong with the usage as it was reported. */
   usage_flaw: { kind: 'inconsistent' | 'malformed'; detail: string } | null;
   cost_usd: number | null;
+  /** What it would have cost with all of its input cached. */
+  cached_cost_usd: number | null;
   /** Codex's effective window for the model. */
   context_window: number | null;
   started_at: number;
@@ -119,6 +123,7 @@ export function newTurn(known: TurnIdentity & Partial<Turn>): Turn {
     depth: 0,
     run_id: null,
     prompt_id: null,
+    self_prompted: false,
     response_id: null,
     request_id: null,
     retry_of: null,
@@ -135,6 +140,7 @@ export function newTurn(known: TurnIdentity & Partial<Turn>): Turn {
     usage: null,
     usage_flaw: null,
     cost_usd: null,
+    cached_cost_usd: null,
     context_window: null,
     started_at,
     progress_at: started_at,

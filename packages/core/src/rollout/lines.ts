@@ -45,13 +45,14 @@ function readLine(line: unknown, hash: KeyedHash): RolloutEntry | null {
 }
 
 function commandResult(item: JsonObject, event: JsonObject, hash: KeyedHash): Omit<ToolResult, 'thread_id'> {
-  const { kind, program, hash: call_hash } = describeCommand(asArray(item.command), hash);
+  const { kind, program, may_edit, hash: call_hash } = describeCommand(asArray(item.command), hash);
   const output = readToolOutput(asText(item.aggregated_output) ?? '', hash, asNumber(item.exit_code));
   return {
     source: 'rollout',
     tool: 'exec_command',
     kind,
     program,
+    may_edit,
     call_hash,
     ...output,
     duration_ms: durationOf(event),
@@ -64,6 +65,7 @@ function editResult(item: JsonObject, event: JsonObject, hash: KeyedHash): Omit<
     tool: 'apply_patch',
     kind: 'edit',
     program: null,
+    may_edit: true,
     call_hash: hash(JSON.stringify(item.changes ?? null)),
     ...readToolOutput(`${asText(item.stdout) ?? ''}${asText(item.stderr) ?? ''}`, hash),
     failed: item.status !== 'completed',

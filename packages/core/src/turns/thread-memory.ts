@@ -45,6 +45,7 @@ export class ThreadMemory {
           tool,
           kind,
           program,
+          may_edit: working.some(({ may_edit }) => may_edit),
           call_hash,
           duration_ms: null,
           ...output,

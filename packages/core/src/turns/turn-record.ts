@@ -1,5 +1,5 @@
-import { costOf } from '../model/prices.ts';
-import { isWork, modelOf, newTurn, type Turn } from '../model/turn.ts';
+import { costsOf } from '../model/prices.ts';
+import { isWork, newTurn, type Turn } from '../model/turn.ts';
 import { withoutUrlSecrets } from '../privacy/urls.ts';
 import type { Exchange } from '../proxy/witness.ts';
 import type { Ledger, LiveSession } from '../recorder/ledger.ts';
@@ -57,6 +57,7 @@ export class TurnRecord {
     const { session, thread } = this.#place ?? this.#locate(identity);
     turn.purpose = identity.purpose;
     turn.prompt_id = identity.promptId;
+    turn.self_prompted = identity.isSelfPrompted;
 
     if (request) {
       turn.requested_model = request.model;
@@ -99,7 +100,7 @@ export class TurnRecord {
     turn.message_hash = reply.messageHash;
     turn.tool_calls = reply.toolCalls;
     turn.quota = reply.quota;
-    if (turn.usage) turn.cost_usd = costOf(turn.usage, modelOf(turn), this.#ledger.config.prices ?? {});
+    Object.assign(turn, costsOf(turn, this.#ledger.config.prices ?? {}));
     if ((turn.purpose === 'user' || turn.purpose === 'subagent') && onlyWaits(turn.tool_calls))
       turn.purpose = 'poll';
     this.thread?.noteEnd(turn, reply.goesOn);
@@ -130,6 +131,7 @@ export class TurnRecord {
       parent_thread_id: parent,
       depth: thread.depth,
       prompt_id: identity.promptId,
+      self_prompted: identity.isSelfPrompted,
       purpose: identity.purpose,
     } satisfies Partial<Turn>);
     this.#place = { session, thread };

@@ -11,6 +11,7 @@ export interface Identity {
   threadId: string | null;
   parentThreadId: string | null;
   promptId: string | null;
+  isSelfPrompted: boolean;
   /** From the agent's path, where Codex gives one. */
   depth: number | null;
   project: string | null;
@@ -40,6 +41,7 @@ export function identify(clues: IdentityClues): Identity {
     threadId: idOf(metadata.thread_id ?? headers['thread-id'] ?? headers.thread_id),
     parentThreadId,
     promptId: idOf(metadata.turn_id),
+    isSelfPrompted: metadata.turn_trigger === 'goal',
     depth: agentPath?.startsWith('/root') ? agentPath.split('/').length - 2 : null,
     project: Object.keys(asObject(metadata.workspaces))[0] ?? null,
     purpose: purposeOf(clues, metadata, parentThreadId),

@@ -4,9 +4,11 @@ import type { KeyedHash } from '../privacy/keyed-hash.ts';
 import { programOf } from '../privacy/program.ts';
 import { shortName } from '../privacy/redact.ts';
 import { innerCalls } from './script.ts';
+import { onlyLooks } from './tool-effects.ts';
 
 const SHELL_TOOLS = new Set(['exec_command', 'shell', 'shell_command', 'local_shell', 'container.exec']);
 const WAITING_TOOLS = new Set(['wait', 'wait_agent', 'sleep']);
+const LOOKING_TOOLS = new Set(['exec', 'update_plan', 'view_image', 'web_search', 'tool_search', 'get_goal']);
 const MOST_INNER_CALLS = 64;
 
 /** The calls in one output item: none, one, or a script and those inside it. */
@@ -39,12 +41,12 @@ export function onlyWaits(calls: ToolCall[]): boolean {
 export function describeCommand(
   command: unknown,
   hash: KeyedHash,
-): Pick<ToolCall, 'kind' | 'program' | 'hash'> {
+): Pick<ToolCall, 'kind' | 'program' | 'may_edit' | 'hash'> {
   const words = [command].flat().map((word) => asText(word) ?? '');
   const line = /^-l?c$/.test(words[1] ?? '') ? (words[2] ?? '') : words.join(' ');
   const program = programOf(line);
   const kind = /^\s*sleep [\d.]+\w?\s*$/.test(line) ? 'wait' : program === 'apply_patch' ? 'edit' : 'command';
-  return { kind, program, hash: hash(line) };
+  return { kind, program, may_edit: !onlyLooks(line), hash: hash(line) };
 }
 
 function toolName(item: JsonObject, type: string): string {
@@ -60,12 +62,14 @@ function describeCall(
   hash: KeyedHash,
 ): Omit<ToolCall, 'call_id'> {
   const command = SHELL_TOOLS.has(tool) ? (input.cmd ?? input.command) : undefined;
+  const kind = kindOf(tool, input);
+  const may_edit = kind !== 'wait' && !LOOKING_TOOLS.has(tool);
   return {
     tool: shortName(tool),
     argument_bytes: Buffer.byteLength(source),
     ...(command
       ? describeCommand(command, hash)
-      : { kind: kindOf(tool, input), program: null, hash: hash(`${tool} ${source}`) }),
+      : { kind, program: null, may_edit, hash: hash(`${tool} ${source}`) }),
   };
 }
 

@@ -1,0 +1,16 @@
+import { type Reply, type ReplyOptions, replies } from '../reply.ts';
+
+/** It fails, always in the same words, until the project has a file named `fixed`. */
+export const FAILING_TEST = `sh -c 'test -e fixed || { echo "FAIL: expected 2, got 3"; exit 1; }'`;
+
+export function times(count: number, reply: Reply): Reply[] {
+  return Array.from({ length: count }, () => reply);
+}
+
+export function billed(input: number, cached = 0): ReplyOptions {
+  return { tokens: { input, cached, output: 400, reasoning: 150 } };
+}
+
+export function compacts(input: number): Reply {
+  return replies([{ type: 'compaction', encrypted_content: 'summary' }], billed(input, input));
+}
