@@ -55,6 +55,7 @@ function turnOf(session: string, start: number, index: number): Turn {
     tool: 'exec_command',
     kind: 'command',
     program: PROGRAMS[index % PROGRAMS.length] ?? null,
+    may_edit: false,
     argument_bytes: 80,
     hash: `call-${index}`,
   };
@@ -95,6 +96,7 @@ function factsOf(turn: Turn): Fact[] {
       program,
       call_hash: hash,
       output_hash: hash,
+      may_edit: false,
       output_bytes: 4000,
       exit_code: 0,
       failed: false,
