@@ -1,7 +1,6 @@
 import { STATES } from '@blackbox/core/model/decision';
 import { VERDICTS } from '@blackbox/core/model/run';
 import { VERSION } from '@blackbox/core/model/version';
-import { FORMATS } from '@blackbox/core/postmortem/formats';
 import { Command } from 'commander';
 import { count, httpUrl, instant, JSON_FLAG, oneOf, SESSION_ARGUMENT } from './options.ts';
 import { addRunFlags } from './run-flags.ts';
@@ -63,7 +62,7 @@ function addReports(program: Command): void {
     .command('postmortem')
     .summary("a session's report: the verdict, its cause, and where time and tokens went")
     .argument(...SESSION_ARGUMENT)
-    .option('--format <format>', 'text, markdown, html or json', oneOf(FORMATS))
+    .option('--format <format>', 'text, markdown, html or json', oneOf(['text', 'markdown', 'html', 'json']))
     .option('--output <file>', 'write it here; without --format, the extension chooses')
     .option(...JSON_FLAG)
     .action(async (session, options) =>

@@ -33,7 +33,7 @@ export async function* measure(scratch: Scratch): AsyncIterable<Row> {
       long('postmortem', '--format', format),
       longer('postmortem', '--format', format),
     ];
-    const time = await medians([bare, ofLong, ofLonger], 5);
+    const time = await medians([bare, ofLong, ofLonger]);
     yield row(`postmortem ${format}, 10,000`, time(ofLong), { 'node -e 0': time(bare) }, TARGETS.postmortem);
     yield row(`postmortem ${format}, 40,000`, time(ofLonger), { '10,000 turns': time(ofLong) }, 4);
   }
@@ -43,7 +43,7 @@ export async function* measure(scratch: Scratch): AsyncIterable<Row> {
   const [small, large] = [store(10, 100), store(10_000, 100)];
   for (const name of ['status', 'sessions', 'guard'] as const) {
     const [ofSmall, ofLarge] = [small(name), large(name)];
-    const time = await medians([bare, ofSmall, ofLarge], ROUNDS);
+    const time = await medians([bare, ofSmall, ofLarge]);
     yield row(`${name}, 1,000`, time(ofSmall), { 'node -e 0': time(bare) }, TARGETS[name]);
     yield row(`${name}, 1,000,000`, time(ofLarge), { 'node -e 0': time(bare) }, TARGETS[name]);
     if (name !== 'sessions')
@@ -51,9 +51,9 @@ export async function* measure(scratch: Scratch): AsyncIterable<Row> {
   }
 }
 
-async function medians(commands: Command[], rounds: number): Promise<(command: Command) => number> {
+async function medians(commands: Command[]): Promise<(command: Command) => number> {
   await interleave(commands, timeOnce, 1);
-  const times = await interleave(commands, timeOnce, rounds);
+  const times = await interleave(commands, timeOnce, ROUNDS);
   return (command) => percentile(times(command), 50);
 }
 
