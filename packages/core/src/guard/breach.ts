@@ -1,7 +1,7 @@
 import type { Activity } from '../diagnosis/activity.ts';
 import { type Finding, finding } from '../model/finding.ts';
 import { formatCount, formatDollars, formatPercent, plural } from '../model/format.ts';
-import { windowName } from '../model/quota.ts';
+import { hasReset, windowName } from '../model/quota.ts';
 import type { Budget } from '../model/run.ts';
 import type { Totals } from '../model/usage.ts';
 import { SCOPES, type Scope, type Standing } from './policy.ts';
@@ -17,6 +17,15 @@ export interface Breach {
   remedy: string;
   /** Whether any reader can tell from the policy and the records that it still holds. */
   configured: boolean;
+}
+
+interface BudgetUse {
+  scope: Scope;
+  key: keyof Budget;
+  limit: number;
+  spent: number;
+  /** Whether the run's own flag set it. */
+  isFlag: boolean;
 }
 
 interface Measure {
@@ -84,55 +93,76 @@ export function findingOf(
   });
 }
 
-function budgetBreach({ policy, flags, spent }: Standing): Breach | null {
+/** Each budget that is set, with what has been spent of it. */
+export function budgetsOf({ policy, flags, spent }: Standing): BudgetUse[] {
+  const budgets: BudgetUse[] = [];
   for (const scope of SCOPES) {
     for (const [key, measure] of Object.entries(MEASURES) as [keyof Budget, Measure][]) {
       const flag = scope === 'run' ? flags[key] : undefined;
       const limit = flag ?? policy[scope]?.[key];
       const totals = spent[scope];
-      if (limit === undefined || !totals || measure.of(totals) < limit) continue;
-
-      const wait = scope === 'day' ? ', or wait until midnight' : '';
-      return {
-        rule: `${scope}.${key}`,
-        limit,
-        spent: measure.of(totals),
-        reason: `${SPENDER[scope]} ${measure.words(measure.of(totals))}, and the limit is ${measure.words(limit)}.`,
-        remedy:
-          flag === undefined
-            ? `Raise ${key} under [guard.${scope}] in ${CONFIG}${wait}.`
-            : `Resume the session in a new run, with a higher --${key.replace('_', '-')}.`,
-        configured: scope !== 'run',
-      };
+      if (limit === undefined || !totals) continue;
+      budgets.push({ scope, key, limit, spent: measure.of(totals), isFlag: flag !== undefined });
     }
   }
-  return null;
+  return budgets;
+}
+
+/** Of the windows that have not reset since they were read. */
+export function fullestQuota(
+  { quota }: Activity,
+  now: number,
+): { minutes: number; spent: number } | undefined {
+  return quota.readings
+    .filter((reading) => !hasReset(reading, quota.at, now))
+    .map(({ window_minutes, used_percent }) => ({ minutes: window_minutes, spent: used_percent / 100 }))
+    .sort((one, other) => other.spent - one.spent)[0];
+}
+
+export function contextSpent({ context }: Activity): number | null {
+  return context.window_tokens ? context.used_tokens / context.window_tokens : null;
+}
+
+function budgetBreach(standing: Standing): Breach | null {
+  const used = budgetsOf(standing).find(({ limit, spent }) => spent >= limit);
+  if (!used) return null;
+
+  const { scope, key, limit, spent, isFlag } = used;
+  const { words } = MEASURES[key];
+  const wait = scope === 'day' ? ', or wait until midnight' : '';
+  return {
+    rule: `${scope}.${key}`,
+    limit,
+    spent,
+    reason: `${SPENDER[scope]} ${words(spent)}, and the limit is ${words(limit)}.`,
+    remedy: isFlag
+      ? `Resume the session in a new run, with a higher --${key.replace('_', '-')}.`
+      : `Raise ${key} under [guard.${scope}] in ${CONFIG}${wait}.`,
+    configured: scope !== 'run',
+  };
 }
 
 function quotaBreach(
   { policy: { max_quota: limit } }: Standing,
-  { quota }: Activity,
+  activity: Activity,
   now: number,
 ): Breach | null {
   if (limit === undefined) return null;
-  const full = quota.readings.find(
-    ({ used_percent, resets_at, window_minutes }) =>
-      used_percent / 100 >= limit && now < (resets_at ?? quota.at + window_minutes * 60_000),
-  );
-  if (!full) return null;
-  const spent = full.used_percent / 100;
+  const fullest = fullestQuota(activity, now);
+  if (!fullest || fullest.spent < limit) return null;
+  const { minutes, spent } = fullest;
   return {
     rule: 'max_quota',
     limit,
     spent,
-    reason: `The ${windowName(full.window_minutes)} quota window is ${formatPercent(spent)} used, and the limit is ${formatPercent(limit)}.`,
+    reason: `The ${windowName(minutes)} quota window is ${formatPercent(spent)} used, and the limit is ${formatPercent(limit)}.`,
     remedy: `Wait for its reset, or raise max_quota under [guard] in ${CONFIG}.`,
     configured: true,
   };
 }
 
-function contextBreach({ policy: { max_context: limit } }: Standing, { context }: Activity): Breach | null {
-  const spent = context.window_tokens ? context.used_tokens / context.window_tokens : null;
+function contextBreach({ policy: { max_context: limit } }: Standing, activity: Activity): Breach | null {
+  const spent = contextSpent(activity);
   if (limit === undefined || spent === null || spent < limit) return null;
   return {
     rule: 'max_context',
