@@ -1,14 +1,14 @@
 import { addsFile, type Reply, runs, says } from '../reply.ts';
 import { story } from '../story.ts';
 import type { Drill } from './drill.ts';
-import { billed, compacts, FAILING_TEST } from './props.ts';
+import { billed, compacts, RUNS_TEST, WRITES_TEST } from './props.ts';
 
 const HEALTHY = { expected: null, exitCode: 0, state: 'ended' } as const;
 
 /** The test fails three times in the same words, and only the last edit helps. */
 function fixesTest(edits: (file: string) => Reply): Drill['scenario'] {
-  const attempts = ['first-try', 'second-try', 'fixed'].flatMap((file) => [runs(FAILING_TEST), edits(file)]);
-  return () => story([...attempts, runs(FAILING_TEST), says('The test passes.')]);
+  const attempts = ['first-try', 'second-try', 'fixed'].flatMap((file) => [RUNS_TEST, edits(file)]);
+  return () => story([WRITES_TEST, ...attempts, RUNS_TEST, says('The test passes.')]);
 }
 
 export const HEALTHY_SESSION_DRILLS: Drill[] = [

@@ -1,7 +1,10 @@
-import { type Reply, type ReplyOptions, replies } from '../reply.ts';
+import { type Reply, type ReplyOptions, replies, runs } from '../reply.ts';
 
-/** It fails, always in the same words, until the project has a file named `fixed`. */
-export const FAILING_TEST = `sh -c 'test -e fixed || { echo "FAIL: expected 2, got 3"; exit 1; }'`;
+/** The test fails, always in the same words, until the project has a file named `fixed`. */
+export const WRITES_TEST = runs(
+  `echo 'test -e fixed || { echo "FAIL: expected 2, got 3"; exit 1; }' > test.sh && chmod +x test.sh`,
+);
+export const RUNS_TEST = runs('./test.sh');
 
 export function times(count: number, reply: Reply): Reply[] {
   return Array.from({ length: count }, () => reply);

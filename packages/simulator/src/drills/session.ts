@@ -2,12 +2,12 @@ import { addsFile, type Reply, refuses, runs, says, spawnsAgent, waitsForAgent }
 import type { ModelRequest } from '../request.ts';
 import { type Scenario, story } from '../story.ts';
 import type { Drill } from './drill.ts';
-import { billed, compacts, FAILING_TEST, times } from './props.ts';
+import { billed, compacts, RUNS_TEST, times, WRITES_TEST } from './props.ts';
 
 const toolLoop: Drill = {
   name: 'tool-loop',
   story: 'The model reruns a failing test five times, and changes nothing.',
-  scenario: () => story([...times(5, runs(FAILING_TEST)), says('The test seems to be flaky.')]),
+  scenario: () => story([WRITES_TEST, ...times(5, RUNS_TEST), says('The test seems to be flaky.')]),
   expected: { cause: 'tool_loop', severity: 'stop', active: true },
   exitCode: 0,
   state: 'stop',
@@ -34,13 +34,14 @@ export const SESSION_DRILLS: Drill[] = [
     story: 'The model reruns a failing test three times, looking around in between, and then fixes it.',
     scenario: () =>
       story([
-        runs(FAILING_TEST),
+        WRITES_TEST,
+        RUNS_TEST,
         runs('git status --short'),
-        runs(FAILING_TEST),
+        RUNS_TEST,
         runs('ls'),
-        runs(FAILING_TEST),
+        RUNS_TEST,
         addsFile('fixed', 'yes'),
-        runs(FAILING_TEST),
+        RUNS_TEST,
         says('The test passes.'),
       ]),
     expected: { cause: 'tool_loop', severity: 'careful', active: false },

@@ -52,7 +52,7 @@ export const compactionLoop: Detector<State> = {
         severity: 'careful',
         active: current !== undefined,
         at: loop.at,
-        summary: `A thread compacted ${count} times with no edit seen between${lastSizes(loop)}. Repeats cost ${formatWaste(waste)}.`,
+        summary: `A thread compacted ${count} times with no edit seen between (a heuristic)${lastSizes(loop)}. Repeats cost ${formatWaste(waste)}.`,
         evidence: {
           turn_id,
           thread_id,

@@ -76,7 +76,9 @@ function findingOf(concern: Concern, now: number): Finding {
     resets_at === null ? '' : `, ${active ? 'and resets' : 'with a reset'} at ${formatInstant(resets_at)}`;
   const lasts = is_low ? null : timeToRunOut(concern, at);
   const forecast =
-    lasts === null ? '' : ` At its average pace it would run out in about ${formatDuration(lasts)}.`;
+    lasts === null
+      ? ''
+      : ` At its average pace it would run out in about ${formatDuration(lasts)} (a heuristic).`;
 
   return finding('quota_low', {
     severity: is_low ? 'careful' : 'info',

@@ -62,7 +62,7 @@ export const toolLoop: Detector<State> = {
         active: current !== undefined,
         source: loop.source,
         at: loop.at,
-        summary: `\`${label}\` failed the same way ${count} times${how}, with no edit seen between. Repeats cost ${formatWaste(waste)}.`,
+        summary: `\`${label}\` failed the same way ${count} times${how}, with no edit seen between (a heuristic). Repeats cost ${formatWaste(waste)}.`,
         evidence: {
           turn_id,
           thread_id,
