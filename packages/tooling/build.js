@@ -1,11 +1,11 @@
-// `npm run build`: bundles the command, the recorder and the workers into one flat folder, dist/.
+// `npm run build`: bundles the command, the recorder and the workers into dist/, and the dashboard into dist/web/.
 import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import { licenceNotices } from './lib/notices.js';
 import { BUILD_STAMP, DIST, ROOT, sourceFiles, sourceVersion } from './lib/workspace.js';
 
-/** @typedef {{ name: string, text: string }} Output */
+/** @typedef {{ name: string, text: string | Uint8Array }} Output */
 
 const COMMAND = 'blackbox.js';
 const SHEBANG = '#!/usr/bin/env node\n';
@@ -16,11 +16,14 @@ var require = __createRequire(import.meta.url), __dirname = import.meta.dirname;
 
 const version = sourceVersion();
 const entries = entryPoints();
-const { outputFiles, metafile } = await bundle(entries, version);
+const { outputFiles, metafile } = await bundle(entries, version).catch(failIfReported);
+const page = await bundlePage().catch(failIfReported);
+const bundledFiles = Object.keys({ ...metafile.inputs, ...page.metafile.inputs });
 
 publish([
+  ...page.outputFiles.map(({ path, contents }) => ({ name: `web/${basename(path)}`, text: contents })),
   ...inLoadOrder(outputFiles, entries).map(withShebang),
-  { name: 'THIRD-PARTY-NOTICES.txt', text: licenceNotices(Object.keys(metafile.inputs)) },
+  { name: 'THIRD-PARTY-NOTICES.txt', text: licenceNotices(bundledFiles) },
 ]);
 writeAtomically(BUILD_STAMP, version);
 console.error(`Built ${version} into ${DIST}`);
@@ -47,35 +50,55 @@ function entryPoints() {
  * @param {Record<string, string>} entryPoints
  * @param {string} version
  */
-async function bundle(entryPoints, version) {
-  try {
-    return await build({
-      absWorkingDir: ROOT,
-      entryPoints,
-      outdir: DIST,
-      chunkNames: '[name]-[hash]',
-      bundle: true,
-      splitting: true,
-      format: 'esm',
-      platform: 'node',
-      target: 'node20.19',
-      external: ['better-sqlite3', '*.node'],
-      banner: { js: BANNER },
-      define: { BLACKBOX_VERSION: JSON.stringify(version) },
-      metafile: true,
-      write: false,
-    });
-  } catch (error) {
-    if (error instanceof Error && 'errors' in error) fail('esbuild reported the errors above.');
-    throw error;
-  }
+function bundle(entryPoints, version) {
+  return build({
+    absWorkingDir: ROOT,
+    entryPoints,
+    outdir: DIST,
+    chunkNames: '[name]-[hash]',
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20.19',
+    external: ['better-sqlite3', '*.node'],
+    banner: { js: BANNER },
+    define: { BLACKBOX_VERSION: JSON.stringify(version) },
+    metafile: true,
+    write: false,
+  });
+}
+
+function bundlePage() {
+  return build({
+    absWorkingDir: ROOT,
+    entryPoints: ['index.html', 'icon.svg', 'main.tsx'].map((name) => `packages/web/src/${name}`),
+    outdir: join(DIST, 'web'),
+    assetNames: '[name]',
+    loader: { '.html': 'copy', '.svg': 'copy', '.woff2': 'file' },
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    target: ['chrome123', 'firefox120', 'safari17.5'],
+    metafile: true,
+    write: false,
+  });
+}
+
+/**
+ * @param {unknown} error
+ * @returns {never}
+ */
+function failIfReported(error) {
+  if (error instanceof Error && 'errors' in error) fail('esbuild reported the errors above.');
+  throw error;
 }
 
 /**
  * Chunks before the entries that import them, so that a command started mid-build finds all its parts.
  * @param {import('esbuild').OutputFile[]} files
  * @param {Record<string, string>} entries
- * @returns {Output[]}
+ * @returns {{ name: string, text: string }[]}
  */
 function inLoadOrder(files, entries) {
   // Reversed, since the command starts the recorder, and the recorder the workers.
@@ -88,7 +111,7 @@ function inLoadOrder(files, entries) {
 }
 
 /**
- * @param {Output} output
+ * @param {{ name: string, text: string }} output
  * @returns {Output}
  */
 function withShebang({ name, text }) {
@@ -101,17 +124,17 @@ function withShebang({ name, text }) {
  * @param {Output[]} outputs
  */
 function publish(outputs) {
-  mkdirSync(DIST, { recursive: true });
+  mkdirSync(join(DIST, 'web'), { recursive: true });
   for (const { name, text } of outputs) {
     writeAtomically(join(DIST, name), text, name === COMMAND ? 0o755 : 0o644);
   }
   const exceptions = outputs.map(({ name }) => `!${name}\n`);
-  writeAtomically(join(DIST, '.npmignore'), `*\n${exceptions.join('')}`);
+  writeAtomically(join(DIST, '.npmignore'), `*\n!web\n${exceptions.join('')}`);
 }
 
 /**
  * @param {string} path
- * @param {string} text
+ * @param {Output['text']} text
  * @param {number} [mode]
  */
 function writeAtomically(path, text, mode) {

@@ -1,6 +1,7 @@
 import type { Decision } from '@blackbox/core/model/decision';
 import { formatCost, formatCount, formatPercent, plural } from '@blackbox/core/model/format';
-import { describePhase, paintState } from './state.ts';
+import { describePhase } from '@blackbox/core/model/phase';
+import { paintState } from './state.ts';
 import { type Colors, inert } from './terminal.ts';
 
 /** In the order in which they are shown. */

@@ -1,6 +1,6 @@
 import { decide } from '@blackbox/core/diagnosis/decide';
+import { describePhase } from '@blackbox/core/model/phase';
 import { loadSession } from '@blackbox/core/store/sessions';
-import { describePhase } from '../output/state.ts';
 import { openRecords } from '../records.ts';
 
 /** What `status` would say that the session is doing; `null` where the records cannot be read. */

@@ -1,12 +1,12 @@
 import type { ContextUse, Decision } from '../model/decision.ts';
 import type { Finding } from '../model/finding.ts';
 import { formatDuration } from '../model/format.ts';
+import type { Doing } from '../model/phase.ts';
 import { isWork } from '../model/turn.ts';
 import { NO_TOTALS } from '../model/usage.ts';
 import { findingsOf, type SessionSnapshot } from './diagnosis.ts';
 
 type Judgement = Pick<Decision, 'state' | 'cause' | 'reason' | 'next_action' | 'until'>;
-type Doing = Pick<Decision, 'phase' | 'phase_seconds' | 'tool'>;
 
 const DOING_NOTHING: Doing = { phase: null, phase_seconds: null, tool: null };
 const NO_CAUSE = { cause: null, until: null };
