@@ -114,12 +114,14 @@ function addReports(program: Command): void {
 function addSetUp(program: Command): void {
   program
     .command('doctor')
-    .summary('check the machine, Codex, the recorder and the stack')
+    .summary('check the machine, Codex, its route, the recorder and the stack')
     .description(
-      'Check the machine, Codex, the recorder and the stack. Spends no model turn. Exits 1 on a failure.',
+      'Check the machine, Codex, its route, the recorder and the stack. Spends no model turn. Exits 1 on a failure.',
     )
+    .argument('[arguments...]', "Codex's own, such as --profile NAME, --oss or -m MODEL")
     .option(...JSON_FLAG)
-    .action(async (options) => (await import('./commands/doctor.ts')).doctor(options));
+    .allowUnknownOption()
+    .action(async (args, options) => (await import('./commands/doctor.ts')).doctor(args, options));
 
   program
     .command('config')

@@ -84,5 +84,6 @@ test('an install whose SQLite binding was never built is told how to build it', 
   const { code, stdout } = await rig.start(process.execPath, [join(install, 'dist/blackbox.js'), 'doctor']);
 
   expect(code).toBe(1);
-  expect(stdout).toMatch(/^failed +sqlite .*binding is missing.*\n +Fix: Run `npm rebuild better-sqlite3`/m);
+  expect(stdout).toMatch(/^failed +sqlite .*binding is missing.*/m);
+  expect(stdout).toContain(`Fix: Run \`npm run install --prefix ${install}/node_modules/better-sqlite3\`.`);
 });

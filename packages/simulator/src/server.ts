@@ -65,7 +65,9 @@ export async function startSimulator(scenario: Scenario, options: SimulatorOptio
   async function answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const { path, isModel } = noteCall(incoming);
     const bytes = await buffer(incoming);
-    if (!isModel || incoming.method !== 'POST') return answerOther(path, options.answers ?? {}, response);
+    if (!isModel) return answerOther(path, options.answers ?? {}, response);
+    if (incoming.method !== 'POST')
+      return sendJson(response, 405, { error: { message: 'Method not allowed' } });
 
     const performance = stage(new ModelRequest('sse', incoming.url ?? '', incoming.headers, bytes));
     if (path.endsWith('/compact')) return answerCompaction(performance, response);

@@ -14,6 +14,7 @@ interface Model {
 
 /** What Codex assumes of a model that is not in its catalogue. */
 const UNKNOWN_MODEL = { limit: 272_000, usablePercent: 95 };
+export const GUESSED_WINDOW = usable(UNKNOWN_MODEL.limit, UNKNOWN_MODEL);
 
 /** The windows that Codex will work to, given its settings. Empty where it will not list its models. */
 export async function contextWindows(codex: Installation, settings: JsonObject): Promise<ContextWindows> {

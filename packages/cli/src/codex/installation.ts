@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { findExecutable } from './executable.ts';
 
 /** One Codex, as a run would start it, and where to keep what it tells us. */
 export interface Installation {
@@ -13,6 +14,15 @@ export interface Installation {
   cacheFolder: string;
 }
 
+export interface Whereabouts {
+  command: string;
+  env: NodeJS.ProcessEnv;
+  cwd: string;
+  cacheFolder: string;
+  /** Where Codex's machine-wide config is. Default: `/etc/codex`. */
+  systemFolder?: string;
+}
+
 export interface Output {
   stdout: string;
   stderr: string;
@@ -20,6 +30,20 @@ export interface Output {
 
 const QUERY_TIMEOUT_MS = 10_000;
 const QUERY_OUTPUT_BYTES = 64 * 1024 * 1024;
+
+export function findInstallation(whereabouts: Whereabouts): Installation {
+  const { command, env, cwd, cacheFolder, systemFolder = '/etc/codex' } = whereabouts;
+  const executable = findExecutable(command, env, cwd);
+  return { executable, env, cwd, home: codexHomeOf(env, cwd), systemFolder, cacheFolder };
+}
+
+/** `null` where it does not print one. */
+export async function versionOf(
+  codex: Pick<Installation, 'executable' | 'env' | 'cwd'>,
+): Promise<string | null> {
+  const { stdout } = await query(codex, ['--version']);
+  return /\d+\.\d+\.\d+\S*/.exec(stdout)?.[0] ?? null;
+}
 
 export function codexHomeOf(env: NodeJS.ProcessEnv, cwd: string): string {
   return resolve(cwd, env.CODEX_HOME || join(env.HOME || homedir(), '.codex'));

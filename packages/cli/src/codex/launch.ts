@@ -4,24 +4,17 @@ import { InvalidConfig } from './app-server.ts';
 import { type CommandLine, parseCommandLine } from './command-line.ts';
 import { type CodexConfig, loadConfig } from './config.ts';
 import { contextWindows } from './context-windows.ts';
-import { findExecutable } from './executable.ts';
-import { codexHomeOf, type Installation } from './installation.ts';
+import { findInstallation, type Installation, type Whereabouts } from './installation.ts';
 import { UnreadableConfig } from './layers.ts';
 import { localRouteVariables } from './local-models.ts';
 import { loopbackExemption } from './network.ts';
-import { overrideArguments, type Redirect, withOverrides } from './overrides.ts';
+import { masked, overrideArguments, type Redirect, withOverrides } from './overrides.ts';
 import { cannotRecord, responsesUrl, routeProviders } from './routing.ts';
 import { hasOption, type Tokens, tokenize } from './tokens.ts';
 
-export interface LaunchRequest {
-  command: string;
+export interface LaunchRequest extends Whereabouts {
   /** What follows the command. */
   args: string[];
-  env: NodeJS.ProcessEnv;
-  cwd: string;
-  cacheFolder: string;
-  /** Where Codex's machine-wide config is. Default: `/etc/codex`. */
-  systemFolder?: string;
 }
 
 export interface RoutedProvider {
@@ -35,8 +28,10 @@ export interface RoutedProvider {
 export interface Invocation {
   args: string[];
   env: NodeJS.ProcessEnv;
-  /** Can repeat the values of the user's own `-c model_providers…` flags: show it, but do not store it. */
+  /** Can repeat the values of the user's own `-c model_providers…` flags: neither show it nor store it. */
   addedArgs: string[];
+  /** The same with those values masked: fit to print. */
+  shownArgs: string[];
   addedEnv: Record<string, string>;
 }
 
@@ -58,19 +53,11 @@ type Plan = Pick<Launch, 'routes' | 'windows' | 'providers' | 'through'>;
 
 /** Works out where Codex would send its model traffic, and how to send it through the proxy instead. */
 export async function planLaunch(request: LaunchRequest): Promise<Launch> {
-  const { command, args, env, cwd, cacheFolder, systemFolder = '/etc/codex' } = request;
-  const executable = findExecutable(command, env, cwd);
-  const codex: Installation = {
-    executable,
-    env,
-    cwd,
-    home: codexHomeOf(env, cwd),
-    systemFolder,
-    cacheFolder,
-  };
+  const { args, cwd } = request;
+  const codex = findInstallation(request);
   const commandLine = parseCommandLine(args);
   const project = resolve(cwd, commandLine.workingFolder ?? '.');
-  const facts = { executable, commandLine, codexHome: codex.home, project };
+  const facts = { executable: codex.executable, commandLine, codexHome: codex.home, project };
   if (commandLine.mode === 'utility') return { ...facts, ...untouched(request) };
 
   const tokens = tokenize(args);
@@ -129,7 +116,14 @@ function invocation(
   const local = redirects.find(({ provider }) => provider.kind === 'local');
   const addedArgs = overrideArguments(redirects, config.flags);
   const addedEnv = { ...loopbackExemption(env), ...(local && localRouteVariables(local.url, env)) };
-  return { args: withOverrides(args, addedArgs), env: { ...env, ...addedEnv }, addedArgs, addedEnv };
+  const shownArgs = overrideArguments(redirects, masked(config.flags));
+  return {
+    args: withOverrides(args, addedArgs),
+    env: { ...env, ...addedEnv },
+    addedArgs,
+    shownArgs,
+    addedEnv,
+  };
 }
 
 function untouched(request: LaunchRequest): Plan {
@@ -137,6 +131,12 @@ function untouched(request: LaunchRequest): Plan {
     routes: {},
     windows: { byModel: {}, otherwise: null },
     providers: [],
-    through: (_baseUrlOf, args = request.args) => ({ args, env: request.env, addedArgs: [], addedEnv: {} }),
+    through: (_baseUrlOf, args = request.args) => ({
+      args,
+      env: request.env,
+      addedArgs: [],
+      shownArgs: [],
+      addedEnv: {},
+    }),
   };
 }

@@ -3,6 +3,12 @@ import { DEFAULT_UPSTREAMS } from './defaults.ts';
 export const LOCAL_PROVIDERS = ['ollama', 'lmstudio'] as const;
 export type LocalProvider = (typeof LOCAL_PROVIDERS)[number];
 
+/** What `--oss` runs where no model is named. */
+export const DEFAULT_LOCAL_MODELS: Record<string, string> = {
+  ollama: 'gpt-oss:20b',
+  lmstudio: 'openai/gpt-oss-20b',
+};
+
 /** Holds the user's own `CODEX_OSS_BASE_URL`, and then the route that replaced it, for a run inside this one. */
 const OWN_URL = 'BLACKBOX_OWN_OSS_BASE_URL';
 const ROUTE_URL = 'BLACKBOX_ROUTED_OSS_BASE_URL';

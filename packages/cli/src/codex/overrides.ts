@@ -1,4 +1,5 @@
 import { asObject, isObject, type JsonObject } from '@blackbox/core/model/json';
+import { MASK } from '@blackbox/core/privacy/redact';
 import { configFlags } from './config-flags.ts';
 import { merge } from './layers.ts';
 import type { Provider } from './providers.ts';
@@ -30,6 +31,13 @@ export function overrideArguments(redirects: Redirect[], flags: JsonObject): str
 export function withOverrides(args: string[], overrides: string[]): string[] {
   const last = configFlags(tokenize(args)).at(-1);
   return args.toSpliced(last ? last.position + last.words.length : 0, 0, ...overrides);
+}
+
+/** A provider may keep a credential under any name, so every value goes and only the keys stay. */
+export function masked(settings: JsonObject): JsonObject {
+  return Object.fromEntries(
+    Object.entries(settings).map(([key, value]) => [key, isObject(value) ? masked(value) : MASK]),
+  );
 }
 
 function customOverrides(redirects: Redirect[], flags: JsonObject): string[] {

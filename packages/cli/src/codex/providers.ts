@@ -15,6 +15,8 @@ export interface Provider {
   queryNames: string[];
   /** Why its traffic cannot be recorded. */
   obstacle: string | null;
+  /** The administrator's layer that sets its base URL, where one does. */
+  fixedBy: string | null;
 }
 
 const BEDROCK_IDS = ['amazon-bedrock', 'amazon-bedrock-runtime'];
@@ -55,22 +57,25 @@ export function listProviders(config: CodexConfig, selectedId: string, env: Node
   return [openaiProvider(config), ...custom, ...local, ...bedrock];
 }
 
+/** What a custom provider's table holds. Empty for a built-in one. */
+export function definitionOf(id: string, settings: JsonObject): JsonObject {
+  return asObject(asObject(settings.model_providers)[id]);
+}
+
 function openaiProvider(config: CodexConfig): Provider {
-  const obstacle = enforcedUrl(config, (settings) => settings.openai_base_url);
   return {
-    ...provider('openai', 'openai', asText(config.settings.openai_base_url), obstacle),
+    ...provider('openai', 'openai', asText(config.settings.openai_base_url)),
+    ...enforcedUrl(config, (settings) => settings.openai_base_url),
     isFirstParty: true,
   };
 }
 
 function customProvider(id: string, definition: JsonObject, config: CodexConfig): Provider {
-  const obstacle = definition.aws
-    ? SIGNED_FOR_AWS
-    : enforcedUrl(config, (settings) => asObject(asObject(settings.model_providers)[id]).base_url);
   const hasOwnCredential = definition.env_key || definition.experimental_bearer_token || definition.auth;
 
   return {
-    ...provider(id, 'custom', asText(definition.base_url), obstacle),
+    ...provider(id, 'custom', asText(definition.base_url), definition.aws ? SIGNED_FOR_AWS : null),
+    ...enforcedUrl(config, (settings) => definitionOf(id, settings).base_url),
     isFirstParty:
       definition.name === 'OpenAI' && definition.requires_openai_auth === true && !hasOwnCredential,
     queryNames: Object.keys(asObject(definition.query_params)),
@@ -86,10 +91,25 @@ function provider(
   const baseUrl = url?.trim().replace(/\/+$/, '') ?? null;
   const isUsable = baseUrl === null || (/^https?:\/\//i.test(baseUrl) && URL.canParse(baseUrl));
   const fault = isUsable ? null : 'its base URL is not a valid http:// or https:// URL';
-  return { id, kind, baseUrl, isFirstParty: false, queryNames: [], obstacle: obstacle ?? fault };
+  return {
+    id,
+    kind,
+    baseUrl,
+    isFirstParty: false,
+    queryNames: [],
+    obstacle: obstacle ?? fault,
+    fixedBy: null,
+  };
 }
 
-function enforcedUrl({ enforced }: CodexConfig, urlIn: (settings: JsonObject) => unknown): string | null {
+function enforcedUrl(
+  { enforced }: CodexConfig,
+  urlIn: (settings: JsonObject) => unknown,
+): Pick<Provider, 'obstacle' | 'fixedBy'> | null {
   const layer = enforced.findLast(({ settings }) => typeof urlIn(settings) === 'string');
-  return layer ? `its base URL is fixed by ${layer.source}, which beats Blackbox's override` : null;
+  if (!layer) return null;
+  return {
+    obstacle: `its base URL is fixed by ${layer.source}, which beats Blackbox's override`,
+    fixedBy: layer.source,
+  };
 }

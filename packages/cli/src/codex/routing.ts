@@ -55,10 +55,14 @@ export function cannotRecord(what: string, why: string): UserError {
   );
 }
 
+/** Of a route's upstreams, the one that this login's requests take. */
+export function upstreamInUse(route: Route, config: CodexConfig): Upstream {
+  return (config.login === 'key' ? null : route.chatgptUpstream) ?? route.upstream;
+}
+
 /** Without userinfo or query values. */
 export function responsesUrl({ provider, route }: Routing, config: CodexConfig): string {
-  const upstream = (config.login === 'key' ? null : route.chatgptUpstream) ?? route.upstream;
-  const { origin, pathname, searchParams } = new URL(upstream.baseUrl);
+  const { origin, pathname, searchParams } = new URL(upstreamInUse(route, config).baseUrl);
   const query = [...searchParams.keys(), ...provider.queryNames].map((name) => `${name}=`).join('&');
   return `${origin}${pathname.replace(/\/$/, '')}/responses${query && `?${query}`}`;
 }

@@ -21,19 +21,23 @@ export async function configCodex(args: string[], options: JsonOption): Promise<
     cwd: process.cwd(),
     cacheFolder: home.cache,
   });
-  const { addedArgs, addedEnv } = launch.through((name) => routeBaseUrl(port, 'RUN', name));
+  const { shownArgs, addedEnv } = launch.through((name) => routeBaseUrl(port, 'RUN', name));
+  // One of them hands on the user's own URL for a local server.
+  const environment = Object.fromEntries(
+    Object.entries(addedEnv).map(([name, value]) => [name, withoutUrlSecrets(value)]),
+  );
   const providers = launch.providers.map(({ id, selected, responsesUrl }) => ({
     id,
     selected,
     url: withoutUrlSecrets(responsesUrl),
   }));
 
-  if (options.json) return printJson({ schema: 1, arguments: addedArgs, environment: addedEnv, providers });
+  if (options.json) return printJson({ schema: 1, arguments: shownArgs, environment, providers });
 
   print('`blackbox run` adds these, with a new random RUN each time:\n');
-  for (const [name, value] of Object.entries(addedEnv)) print(inert(`  ${name}=${value}`));
-  for (let index = 0; index < addedArgs.length; index += 2)
-    print(inert(`  ${quote(addedArgs.slice(index, index + 2))}`));
+  for (const [name, value] of Object.entries(environment)) print(inert(`  ${name}=${value}`));
+  for (let index = 0; index < shownArgs.length; index += 2)
+    print(inert(`  ${quote(shownArgs.slice(index, index + 2))}`));
   print('');
   print(
     table(

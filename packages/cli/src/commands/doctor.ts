@@ -7,8 +7,8 @@ import { colorsFor, inert, print, printJson } from '../output/terminal.ts';
 const STATUS_COLORS = { ok: 'green', skipped: 'dim', warning: 'yellow', failed: 'red' } as const;
 const STATUS_WIDTH = 9;
 
-export async function doctor({ json }: JsonOption): Promise<void> {
-  const checks = await examine(findHome());
+export async function doctor(codexArgs: string[], { json }: JsonOption): Promise<void> {
+  const checks = await examine(findHome(), codexArgs);
   const ok = checks.every(({ status }) => status !== 'failed');
 
   if (json) printJson({ schema: 1, ok, checks });

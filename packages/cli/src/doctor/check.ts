@@ -3,6 +3,7 @@ import type { Home } from '@blackbox/core/home/paths';
 import type { RecorderClient } from '../stack/client.ts';
 import type { Engine, NoEngine } from '../stack/engine.ts';
 import type { SavedStack } from '../stack/saved-stack.ts';
+import type { CodexSetup, Target } from './codex-setup.ts';
 
 /** One thing that can be wrong. It changes nothing; an error that it throws counts as its failure. */
 export interface Check {
@@ -18,6 +19,9 @@ export interface Machine {
   recorder(): Promise<RecorderClient | null>;
   engine(): Promise<Engine | NoEngine>;
   stack(): SavedStack;
+  codex(): Promise<CodexSetup>;
+  /** Where the provider in use sends its model requests. */
+  target(): Promise<Target>;
 }
 
 export interface Outcome {

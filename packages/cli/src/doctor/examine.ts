@@ -5,19 +5,29 @@ import { findRecorder } from '../stack/client.ts';
 import { findEngine } from '../stack/engine.ts';
 import { readStack } from '../stack/saved-stack.ts';
 import { type Check, failed, type Machine, type Outcome } from './check.ts';
+import { codexConfig } from './checks/codex-config.ts';
 import { codexVersion } from './checks/codex-version.ts';
 import { compose } from './checks/compose.ts';
 import { container } from './checks/container.ts';
+import { contextWindow } from './checks/context-window.ts';
 import { dataFolder } from './checks/data-folder.ts';
 import { dataSource } from './checks/data-source.ts';
 import { docker } from './checks/docker.ts';
+import { keyOverride } from './checks/key-override.ts';
+import { localContext } from './checks/local-context.ts';
+import { login } from './checks/login.ts';
+import { managedConfig } from './checks/managed-config.ts';
 import { node } from './checks/node.ts';
 import { ports } from './checks/ports.ts';
+import { proxyVariables } from './checks/proxy-variables.ts';
 import { recorder } from './checks/recorder.ts';
 import { remoteWrite } from './checks/remote-write.ts';
 import { scrape } from './checks/scrape.ts';
 import { settings } from './checks/settings.ts';
 import { sqlite } from './checks/sqlite.ts';
+import { upstream } from './checks/upstream.ts';
+import { wireApi } from './checks/wire-api.ts';
+import { findTarget, readSetup } from './codex-setup.ts';
 
 export interface CheckResult extends Outcome {
   name: string;
@@ -32,6 +42,15 @@ const CHECKS: Check[] = [
   ports,
   recorder,
   codexVersion,
+  codexConfig,
+  wireApi,
+  managedConfig,
+  login,
+  keyOverride,
+  proxyVariables,
+  upstream,
+  contextWindow,
+  localContext,
   docker,
   compose,
   container('prometheus'),
@@ -41,13 +60,16 @@ const CHECKS: Check[] = [
   dataSource,
 ];
 
-export function examine(home: Home): Promise<CheckResult[]> {
+/** `codexArgs` are those that the user would start Codex with, such as a profile. */
+export function examine(home: Home, codexArgs: string[]): Promise<CheckResult[]> {
   const machine: Machine = {
     home,
     settings: lazily(() => loadSettings(home).catch(() => ({}))),
     recorder: lazily(() => findRecorder(home)),
     engine: lazily(findEngine),
     stack: lazily(() => readStack(home)),
+    codex: lazily(() => readSetup(codexArgs)),
+    target: lazily(async () => findTarget(await machine.codex())),
   };
   return Promise.all(
     CHECKS.map(async (check) => ({ name: check.name, ...(await outcomeOf(check, machine)) })),

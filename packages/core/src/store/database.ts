@@ -1,4 +1,6 @@
 import { closeSync, existsSync, openSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { PRIVATE_FILE } from '../home/paths.ts';
 import { codeOf, messageOf, UserError } from '../model/errors.ts';
@@ -147,7 +149,7 @@ function explained<Result>(path: string, open: () => Result): Result {
     if (/bindings file|NODE_MODULE_VERSION|better_sqlite3\.node/.test(messageOf(error))) {
       throw new UserError(
         `SQLite's native binding is missing, or was built for another Node than ${process.version}. ` +
-          'Run `npm rebuild better-sqlite3` in the folder where Blackbox is installed, with install scripts allowed.',
+          `Run \`npm run install --prefix ${sqliteFolder()}\`.`,
       );
     }
     const failure = new UserError(
@@ -155,6 +157,12 @@ function explained<Result>(path: string, open: () => Result): Result {
     );
     throw Object.assign(failure, { code: codeOf(error) });
   }
+}
+
+/** As a shell reads it. `npm rebuild` would build nothing there, since the package is a bundled dependency. */
+function sqliteFolder(): string {
+  const folder = dirname(createRequire(import.meta.url).resolve('better-sqlite3/package.json'));
+  return /^[\w@./-]+$/.test(folder) ? folder : `'${folder.replaceAll("'", "'\\''")}'`;
 }
 
 function remedyFor(code: string): string {

@@ -1,6 +1,6 @@
 import { isOlder } from '@blackbox/core/model/version';
 import { findExecutable } from '../../codex/executable.ts';
-import { query } from '../../codex/installation.ts';
+import { versionOf } from '../../codex/installation.ts';
 import { type Check, failed, ok, warning } from '../check.ts';
 
 const OLDEST_TESTED = '0.135.0';
@@ -11,9 +11,8 @@ export const codexVersion: Check = {
   async run() {
     const place = { env: process.env, cwd: process.cwd() };
     const executable = findExecutable('codex', place.env, place.cwd);
-    const { stdout } = await query({ executable, ...place }, ['--version']);
+    const version = await versionOf({ executable, ...place });
 
-    const version = /\d+\.\d+\.\d+\S*/.exec(stdout)?.[0];
     if (!version) return failed(`${executable} does not print its version.`, FIX);
     return isOlder(version, OLDEST_TESTED)
       ? warning(`${version} is older than ${OLDEST_TESTED}, the oldest that Blackbox is tested with.`, FIX)

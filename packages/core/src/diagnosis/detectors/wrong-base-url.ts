@@ -1,3 +1,4 @@
+import { correctionOf } from '../../model/base-url.ts';
 import { type Finding, finding } from '../../model/finding.ts';
 import type { Detector } from '../detector.ts';
 import { type FailureState, failureDetector } from '../failures.ts';
@@ -10,7 +11,7 @@ interface State {
 
 const notFound = failureDetector('wrong_base_url', ({ url }) => ({
   seen: `Every model request to ${url} got 404`,
-  next_action: url === null ? undefined : correctionOf(url),
+  next_action: url === null ? undefined : correctionOf(url).advice,
 }));
 
 export const wrongBaseUrl: Detector<State> = {
@@ -30,16 +31,6 @@ export const wrongBaseUrl: Detector<State> = {
       .findings(failures, view)
       .map((found) => (found.evidence.url === working_url ? asRejection(found) : found)),
 };
-
-function correctionOf(url: string): string {
-  const base = url.replace(/\/responses(\/compact)?(\?.*)?$/, '');
-  const change = (how: string, to: string): string => `${how} the base URL in Codex's config: ${to}`;
-  if (base.endsWith('/v1/v1')) return change('Remove the doubled /v1 from', base.slice(0, -'/v1'.length));
-  if (base.endsWith('/responses'))
-    return change('Remove /responses from', base.slice(0, -'/responses'.length));
-  if (!base.endsWith('/v1')) return change('Try adding /v1 to', `${base}/v1`);
-  return 'Try the base URL without /v1, and check that the server offers the Responses API.';
-}
 
 /** A URL that has answered other turns is not wrong. */
 function asRejection({ cause: _cause, ...found }: Finding): Finding {
