@@ -88,6 +88,13 @@ function addReports(program: Command): void {
     .action(async (session, options) => (await import('./commands/watch.ts')).watch(session, options));
 
   program
+    .command('open')
+    .summary('open the built-in dashboard, signed in')
+    .description('Open the built-in dashboard, signed in, starting the recorder if needed.')
+    .option('--print', 'print the sign-in URL instead; it works once, within two minutes')
+    .action(async (options) => (await import('./commands/open.ts')).open(options));
+
+  program
     .command('sessions')
     .summary('list sessions, the latest first')
     .option('--project <folder>', 'only those of this project')

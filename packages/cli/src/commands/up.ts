@@ -34,6 +34,7 @@ export async function up(options: UpOptions): Promise<void> {
 
   const proxyUrl = `http://${LOOPBACK}:${recorder.ports.proxy}`;
   printPlace('Recorder', state.open_to ? `${proxyUrl}/v1 forwards to ${state.open_to}` : proxyUrl);
+  printPlace('Dashboard', `${recorder.apiUrl} (\`blackbox open\` signs you in)`);
   printPlace('Metrics', `${recorder.apiUrl}/metrics`);
   printPlace('Records', home.folder);
 

@@ -1,20 +1,24 @@
 import express, { type ErrorRequestHandler, type Express, type RequestHandler } from 'express';
 import type { Address } from '../home/address.ts';
-import { isSameSecret, proofOf } from '../home/token.ts';
+import { proofOf } from '../home/token.ts';
 import { UserError } from '../model/errors.ts';
-import { asNumber, asObject } from '../model/json.ts';
+import { asNumber, asObject, asText } from '../model/json.ts';
 import { VERSION } from '../model/version.ts';
 import { foreignReason } from '../proxy/gate.ts';
 import { describeFault, log } from '../recorder/log.ts';
 import type { Health } from '../recorder/protocol.ts';
 import type { Recorder } from '../recorder/recorder.ts';
+import { Access, type Role } from './access.ts';
 import { controlRoutes } from './control.ts';
+import { dashboardRoutes } from './dashboard.ts';
+import { pageRoutes, protectBrowsers } from './page.ts';
 import { runRoutes } from './runs.ts';
 
 export interface ApiContext {
   recorder: Recorder;
   token: string;
   address: Address;
+  databasePath: string;
   saveAddress(): void;
   /** Resolves once the ports, the database and the lock are let go. The caller then ends the process. */
   close(reason: string): Promise<void>;
@@ -28,8 +32,9 @@ const SCRAPER_HOSTS = ['host.docker.internal'];
 export function createApi(context: ApiContext): Express {
   const { recorder, token, address } = context;
   const app = express().disable('x-powered-by').disable('etag');
+  const access = new Access(token);
 
-  app.use(refuseForeigners);
+  app.use(protectBrowsers, refuseForeigners);
   app.get('/health', (request, response) => {
     const { nonce } = request.query;
     // A command that asks for the proof is about to rely on this recorder.
@@ -41,7 +46,14 @@ export function createApi(context: ApiContext): Express {
     response.setHeader('content-type', recorder.metrics.contentType).end(await recorder.metrics.text());
   });
 
-  app.use(requireToken(context), express.json({ limit: '1mb' }));
+  app.use(pageRoutes());
+  app.post('/api/sign-in', express.json({ limit: '1kb' }), signIn(access));
+
+  app.use(requireRole('viewer', access, context));
+  app.use('/api', dashboardRoutes(context, access));
+
+  app.use(requireRole('owner', access, context), express.json({ limit: '1mb' }));
+  app.post('/api/sign-in-codes', (_request, response) => response.json(access.newCode(Date.now())));
   app.use('/api/recorder', controlRoutes(context));
   app.use('/api/runs', runRoutes(recorder));
   app.use((_request, response) => response.status(404).json({ error: 'There is no such route.' }));
@@ -55,16 +67,29 @@ const refuseForeigners: RequestHandler = (request, response, next) => {
   else response.status(403).json({ error });
 };
 
-function requireToken({ token, noteUse }: ApiContext): RequestHandler {
+function signIn(access: Access): RequestHandler {
+  return (request, response) => {
+    const granted = access.signIn(asText(asObject(request.body).code) ?? '', Date.now());
+    if (granted) response.json(granted);
+    else
+      response.status(401).json({ error: 'That code is spent or too old. `blackbox open` makes another.' });
+  };
+}
+
+function requireRole(least: Role, access: Access, { noteUse }: ApiContext): RequestHandler {
   return (request, response, next) => {
-    if (!isSameSecret(request.headers.authorization ?? '', `Bearer ${token}`)) {
+    const role = access.roleOf(request.headers.authorization, Date.now());
+    if (role === null) {
+      const error = 'This needs the token in the data folder, as `Authorization: Bearer TOKEN`.';
+      response.status(401).json({ error });
+    } else if (role === 'viewer' && least === 'owner') {
       response
-        .status(401)
-        .json({ error: 'This needs the token in the data folder, as `Authorization: Bearer TOKEN`.' });
-      return;
+        .status(403)
+        .json({ error: "A viewer's token opens only the routes that the dashboard reads." });
+    } else {
+      noteUse();
+      next();
     }
-    noteUse();
-    next();
   };
 }
 

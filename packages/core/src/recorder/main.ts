@@ -75,7 +75,8 @@ async function start(order: StartOrder): Promise<StartReport> {
   }
 
   const save = (): void => saveAddress(home, address);
-  api.on('request', createApi({ recorder, token, address, saveAddress: save, close, noteUse }));
+  const databasePath = home.database;
+  api.on('request', createApi({ recorder, token, address, databasePath, saveAddress: save, close, noteUse }));
   proxy.on('request', noteUse);
   save();
 

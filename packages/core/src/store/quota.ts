@@ -28,3 +28,11 @@ export function quotaSpentBeside(
     { sessionId },
   );
 }
+
+/** The last reading of each window. */
+export function latestQuota(database: Database): (QuotaReading & { at: number })[] {
+  return database.all(
+    `SELECT limit_name AS "limit", window_minutes, used_percent, resets_at, max(at) AS at FROM quota
+     GROUP BY limit_name, window_minutes`,
+  );
+}

@@ -1,0 +1,68 @@
+import { type Request, type Response, Router } from 'express';
+import { UserError } from '../model/errors.ts';
+import { FORMATS, type Format } from '../postmortem/formats.ts';
+import type { Access } from './access.ts';
+import type { ApiContext } from './app.ts';
+import { EventStream } from './event-stream.ts';
+import { nowView } from './now.ts';
+import { Reader } from './reader.ts';
+import type { Question } from './reader.worker.ts';
+
+const CONTENT_TYPES: Record<Format, string> = {
+  json: 'application/json',
+  text: 'text/plain',
+  markdown: 'text/markdown',
+  html: 'text/html',
+};
+
+/** All that a viewer may ask. Nothing here writes. */
+export function dashboardRoutes({ recorder, databasePath, noteUse }: ApiContext, access: Access): Router {
+  const reader = new Reader(databasePath);
+
+  async function answer(
+    response: Response,
+    question: Question,
+    format: Format,
+    refusal: number,
+  ): Promise<void> {
+    const read = await reader.ask(question, () => !response.destroyed);
+    if (read === null) return;
+    if ('error' in read) response.status(refusal).json(read);
+    else response.type(CONTENT_TYPES[format]).end(read.body);
+  }
+
+  return Router()
+    .get('/now', (_request, response) => {
+      response.json(nowView(recorder.database, recorder.state().problems, Date.now()));
+    })
+    .get('/sessions/:id', (request, response) => {
+      const format = formatOf(request);
+      return answer(response, { view: 'session', id: request.params.id, format }, format, 404);
+    })
+    .get('/events', (request, response) => {
+      new EventStream(recorder, response, cursorOf(request)).start(() => {
+        noteUse();
+        return access.roleOf(request.headers.authorization, Date.now()) !== null;
+      });
+    });
+}
+
+function formatOf(request: Request): Format {
+  const wanted = parameter(request, 'format') ?? 'json';
+  const format = FORMATS.find((name) => name === wanted);
+  if (!format) throw new UserError(`format is "${wanted}". It must be one of ${FORMATS.join(', ')}.`);
+  return format;
+}
+
+function cursorOf(request: Request): number | null {
+  const after = request.get('last-event-id') ?? parameter(request, 'after');
+  if (after === undefined) return null;
+  if (!/^\d+$/.test(after)) throw new UserError(`after is "${after}". It must be the id of an event, or 0.`);
+  return Number(after);
+}
+
+function parameter({ query }: Request, name: string): string | undefined {
+  const value = query[name];
+  if (value === undefined || typeof value === 'string') return value || undefined;
+  throw new UserError(`${name} is given more than once. Give it once.`);
+}

@@ -1,0 +1,31 @@
+import { parentPort, workerData } from 'node:worker_threads';
+import { UserError } from '../model/errors.ts';
+import type { Format } from '../postmortem/formats.ts';
+import { loadPostmortem } from '../postmortem/load.ts';
+import { renderPostmortem } from '../postmortem/render.ts';
+import { openForReading } from '../store/database.ts';
+import { findSession } from '../store/sessions.ts';
+import type { Refusal } from './views.ts';
+
+export type Question = { view: 'session'; id: string; format: Format };
+
+/** Bytes, since they pass between threads without a copy. */
+export type Answer = { body: Uint8Array<ArrayBuffer> } | Refusal;
+
+const database = openForReading(workerData);
+
+parentPort?.on('message', (question: Question) => {
+  try {
+    const body = new TextEncoder().encode(answerTo(question, Date.now()));
+    parentPort?.postMessage({ body } satisfies Answer, [body.buffer]);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    parentPort?.postMessage({ error: error.message } satisfies Answer);
+  }
+});
+
+function answerTo({ id, format }: Question, now: number): string {
+  const session = findSession(database, id, '/');
+  if (!session) throw new UserError('No session has been recorded yet.');
+  return renderPostmortem(loadPostmortem(database, session.id, now), format);
+}
