@@ -131,6 +131,19 @@ function addSetUp(program: Command): void {
     .action(async (args, options) => (await import('./commands/doctor.ts')).doctor(args, options));
 
   program
+    .command('demo')
+    .summary('drill your Codex against a simulated model: no account, no tokens')
+    .description(
+      'Run the installed Codex against a simulated model: ordinary work, then the classic faults. ' +
+        'Exits 1 if Blackbox misjudges one. Your own records and config are left alone.',
+    )
+    .argument('[scenarios...]', 'only these, by the names that --list gives')
+    .option('--list', 'list every scenario, and run none')
+    .option('--keep <folder>', 'keep the records in this new or empty folder')
+    .option(...JSON_FLAG)
+    .action(async (names, options) => (await import('./commands/demo.ts')).demo(names, options));
+
+  program
     .command('config')
     .summary('show how Codex is routed')
     .enablePositionalOptions()

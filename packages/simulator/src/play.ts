@@ -26,6 +26,7 @@ export async function play(performance: Performance, channel: Channel): Promise<
 
   if (ending.type === 'refused') return channel.refuse(ending.status, ending.error);
   if (stallPoint === 'before_headers') return;
+  if (reply.latencyMs) await sleep(reply.latencyMs, null, { signal: channel.signal });
   channel.open();
   if (stallPoint === 'before_first_event') return;
 

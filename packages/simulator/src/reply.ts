@@ -43,6 +43,8 @@ export interface Reply {
   endTurn?: boolean;
   headers?: Record<string, string>;
   quota?: { usedPercent: number; windowMinutes: number; resetAt: number }[];
+  /** Silence before the headers and `response.created`. */
+  latencyMs?: number;
   /** Silence between `response.created` and the output. */
   thinkMs?: number;
   /** The output waits for this, so that a test can look at a turn in flight. */

@@ -14,6 +14,8 @@ export interface ScratchOptions {
   settings?: string;
   /** Tables for the end of `config.toml`. */
   tables?: string;
+  /** The working folder, from `root`. Several Codex homes may share one. */
+  project?: string;
 }
 
 export interface ScratchCodex {
@@ -31,10 +33,11 @@ export function prepareScratchCodex(root: string, options: ScratchOptions): Scra
     mkdirSync(join(root, name), { recursive: true });
     return join(root, name);
   };
-  const project = folder('project');
+  const project = folder(options.project ?? 'project');
   const codexHome = folder('codex');
 
-  execFileSync('git', ['init', '--quiet', project], { stdio: 'ignore' });
+  // With none of the caller's variables: `GIT_DIR` would send this to a real repository.
+  execFileSync('git', ['init', '--quiet', project], { stdio: 'ignore', env: { PATH: process.env.PATH } });
   writeFileSync(join(codexHome, 'config.toml'), config(project, options));
   writeFileSync(join(codexHome, 'auth.json'), JSON.stringify(login(options)));
 

@@ -16,6 +16,8 @@ import { spawnRecorder } from './recorder-process.ts';
 import { followRecorder } from './scrape-target.ts';
 
 export const DEFAULT_PORTS: Ports = { proxy: 10_000, api: 9091 };
+/** Leaves the choice to the system. */
+export const ANY_PORT = 0;
 
 const PORT_NAMES = ['proxy', 'api'] as const;
 const PATIENCE_MS = 20_000;
@@ -137,7 +139,7 @@ function notAnswering(home: Home): UserError {
 function announceMoves(order: StartOrder, ports: Ports): void {
   for (const name of PORT_NAMES) {
     const wished = order.ports[name].port;
-    if (ports[name] !== wished)
+    if (wished !== ANY_PORT && ports[name] !== wished)
       say(`Port ${wished} is taken, so the ${name === 'api' ? 'API' : name} has moved to ${ports[name]}.`);
   }
 }

@@ -14,10 +14,14 @@ export interface Drill {
   story: string;
   scenario(): Scenario;
   /** Default: both. */
-  transports?: Transport[];
+  transports?: [Transport, ...Transport[]];
   /** Blackbox's flags, and Codex's before its prompt. */
   runFlags?: string[];
   codexFlags?: string[];
+  /** `open` is a pipe that the caller never writes to or closes. Default: /dev/null. */
+  stdin?: 'open';
+  /** The name of the project that it works in, where that is not its own. */
+  project?: string;
   codex?: Omit<ScratchOptions, 'origin'>;
   simulator?: SimulatorOptions;
   /** Lines for `[thresholds]`, where the usual ones would take minutes. */
@@ -28,6 +32,28 @@ export interface Drill {
   /** Other causes that are rightly named above info too. */
   alsoNamed?: Cause[];
   exitCode: number;
-  /** The session's decision once the run has ended. */
-  state: State;
+  /** The session's decision once the run has ended. `null` where Codex never gets as far as a session. */
+  state: State | null;
+}
+
+export const HEALTHY = { expected: null, exitCode: 0, state: 'ended' } as const;
+
+export function transportsOf(drill: Drill): [Transport, ...Transport[]] {
+  return drill.transports ?? ['websocket', 'sse'];
+}
+
+/** Refusing the socket leaves the provider as it is, so that the transport is all that differs. */
+export function simulatorOptionsOf(drill: Drill, transport: Transport): SimulatorOptions {
+  return { websocket: transport === 'sse' ? 426 : 'accept', ...drill.simulator };
+}
+
+/** Blackbox's `config.toml`, where the drill needs one. */
+export function configOf({ thresholds }: Drill): string | undefined {
+  return thresholds && `[thresholds]\n${thresholds}\n`;
+}
+
+/** What follows `blackbox run`. */
+export function runArgumentsOf(drill: Drill, sandbox = 'workspace-write'): string[] {
+  const { runFlags = [], codexFlags = [] } = drill;
+  return [...runFlags, 'codex', 'exec', '--sandbox', sandbox, ...codexFlags, 'Do the task.'];
 }

@@ -6,7 +6,7 @@ const keepsBusy = () => runs('date +%N');
 
 export const GUARD_DRILLS: Drill[] = [
   {
-    name: 'budget_exceeded',
+    name: 'budget-exceeded',
     story: 'An agent and its subagent would go on for ever; the run has a budget of 150,000 tokens.',
     scenario: () => story([spawnsAgent('helper'), keepsBusy], { subagent: [keepsBusy] }),
     runFlags: ['--max-tokens', '150k'],

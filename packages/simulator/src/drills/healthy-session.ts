@@ -1,9 +1,7 @@
 import { addsFile, type Reply, runs, says } from '../reply.ts';
 import { story } from '../story.ts';
-import type { Drill } from './drill.ts';
+import { type Drill, HEALTHY } from './drill.ts';
 import { billed, compacts, RUNS_TEST, WRITES_TEST } from './props.ts';
-
-const HEALTHY = { expected: null, exitCode: 0, state: 'ended' } as const;
 
 /** The test fails three times in the same words, and only the last edit helps. */
 function fixesTest(edits: (file: string) => Reply): Drill['scenario'] {

@@ -1,8 +1,7 @@
 import { cutsStream, type Framing, type ReplyOptions, refuses, runs, says, stalls } from '../reply.ts';
 import { type Scenario, type Step, story } from '../story.ts';
-import type { Drill } from './drill.ts';
+import { type Drill, HEALTHY } from './drill.ts';
 
-const HEALTHY = { expected: null, exitCode: 0, state: 'ended' } as const;
 const LOOKS_AROUND = 'git status --short';
 const DONE = says('The task is done.');
 
