@@ -19,6 +19,8 @@ const OPEN_PATH = /^\/(v1|backend-api)([/?]|$)/;
 const MODEL_PATH = /\/responses(\/compact)?\/?$/;
 // After a restart of the recorder, this is how long a supervisor has to register its run again.
 const WAIT_FOR_RUN_MS = 5000;
+// A run that is known to have ended is not waited for.
+const MOST_ENDED_RUNS = 1000;
 
 const CLOSED: Refusal = {
   status: 403,
@@ -36,6 +38,7 @@ export class Routes {
   /** For paths that belong to no run. Closed while `null`. */
   open: Route | null = null;
   readonly #byRun = new Map<string, Map<string, Route>>();
+  readonly #ended = new Set<string>();
   readonly #registrations = new EventEmitter().setMaxListeners(0);
 
   add(runId: string, routes: Record<string, Route>): void {
@@ -45,6 +48,8 @@ export class Routes {
 
   remove(runId: string): void {
     this.#byRun.delete(runId);
+    const [oldest = runId] = this.#ended.add(runId);
+    if (this.#ended.size > MOST_ENDED_RUNS) this.#ended.delete(oldest);
   }
 
   async resolve(request: IncomingMessage): Promise<Destination | Refusal> {
@@ -56,7 +61,7 @@ export class Routes {
         : CLOSED;
     }
 
-    if (!this.#byRun.has(runId)) {
+    if (!this.#byRun.has(runId) && !this.#ended.has(runId)) {
       const signal = AbortSignal.timeout(WAIT_FOR_RUN_MS);
       await once(this.#registrations, `run ${runId}`, { signal }).catch(() => {});
     }
