@@ -4,6 +4,7 @@ import type { Thresholds } from '../model/thresholds.ts';
 import { turnError } from '../model/turn.ts';
 import type { Closure, Exchange } from '../proxy/witness.ts';
 import { BodyReader } from '../wire/body.ts';
+import { threadIdIn } from '../wire/identity.ts';
 import { ReplyReader } from '../wire/reply.ts';
 import type { RequestFacts } from '../wire/request.ts';
 import { TurnClock } from './clock.ts';
@@ -51,9 +52,10 @@ export class OpenTurn {
   onRequest(chunks: Buffer[] | null): void {
     if (this.#hasEnded) return;
     this.clock.restartSilence(performance.now());
-    const encoding =
-      this.exchange.transport === 'sse' ? asText(this.exchange.headers['content-encoding']) : null;
-    const reading = chunks ? this.#requests.read(chunks, encoding) : Promise.resolve(null);
+    const { transport, headers } = this.exchange;
+    const encoding = transport === 'sse' ? asText(headers['content-encoding']) : null;
+    const threadId = threadIdIn(headers) ?? '';
+    const reading = chunks ? this.#requests.read(chunks, encoding, threadId) : Promise.resolve(null);
     this.#request = reading.then((facts) => {
       clearTimeout(this.#startTimer);
       this.record.describe(facts);

@@ -1,13 +1,15 @@
 import { setImmediate as nextTurnOfLoop } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { type KeyedHash, keyedHash } from '../privacy/keyed-hash.ts';
+import { type Bookmark, NO_BOOKMARK, sizeOf, type Unread, unreadPart } from '../wire/bookmark.ts';
 import { LARGEST_INSPECTED_REQUEST } from '../wire/limits.ts';
-import { type RequestFacts, readRequest } from '../wire/request.ts';
+import { type RequestBody, type RequestFacts, readRequest } from '../wire/request.ts';
 
 // Reading takes about a millisecond a megabyte, during which every other stream would wait.
 const LARGEST_READ_IN_PLACE = 1024 * 1024;
 const LARGEST_BACKLOG = 4 * LARGEST_INSPECTED_REQUEST;
 const WORKER_IDLE_MS = 60_000;
+const MOST_BOOKMARKS = 256;
 
 interface ReadingWorker {
   thread: Worker;
@@ -16,10 +18,12 @@ interface ReadingWorker {
   waiting: ((facts: RequestFacts | null) => void)[];
 }
 
-/** Reads requests after they have been forwarded: small ones in place, large and compressed ones in a worker. */
+/** Reads requests after they have been forwarded: in place, or in a worker where much is new or it is compressed. */
 export class RequestReader {
   readonly hash: KeyedHash;
   readonly #token: string;
+  /** By thread, the least recently used first. */
+  readonly #bookmarks = new Map<string, Bookmark>();
   #worker: ReadingWorker | null = null;
   #backlog = 0;
 
@@ -29,33 +33,40 @@ export class RequestReader {
   }
 
   /** `null` where the request cannot be read. */
-  async read(chunks: Buffer[], encoding: string | null): Promise<RequestFacts | null> {
+  async read(chunks: Buffer[], encoding: string | null, threadId: string): Promise<RequestFacts | null> {
     await nextTurnOfLoop();
-    const size = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
-    if (size > LARGEST_INSPECTED_REQUEST || this.#backlog > LARGEST_BACKLOG) return null;
-    if (size <= LARGEST_READ_IN_PLACE && encoding === null) {
-      return readRequest(
-        chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks),
-        null,
-        this.hash,
-      );
-    }
+    if (sizeOf(chunks) > LARGEST_INSPECTED_REQUEST || this.#backlog > LARGEST_BACKLOG) return null;
+    if (encoding !== null) return this.#readInWorker({ chunks, bookmark: NO_BOOKMARK }, encoding);
 
-    this.#backlog += size;
-    const facts = await this.#readInWorker(chunks, size, encoding);
-    this.#backlog -= size;
+    const unread = unreadPart(chunks, this.#bookmarks.get(threadId) ?? NO_BOOKMARK);
+    const facts =
+      sizeOf(unread.chunks) <= LARGEST_READ_IN_PLACE
+        ? readRequest({ bytes: Buffer.concat(unread.chunks), encoding, bookmark: unread.bookmark }, this.hash)
+        : await this.#readInWorker(unread, encoding);
+    if (facts) this.#keepBookmark(threadId, facts.bookmark);
     return facts;
   }
 
-  #readInWorker(chunks: Buffer[], size: number, encoding: string | null): Promise<RequestFacts | null> {
+  #keepBookmark(threadId: string, bookmark: Bookmark): void {
+    this.#bookmarks.delete(threadId);
+    this.#bookmarks.set(threadId, bookmark);
+    const [oldest = threadId] = this.#bookmarks.keys();
+    if (this.#bookmarks.size > MOST_BOOKMARKS) this.#bookmarks.delete(oldest);
+  }
+
+  async #readInWorker({ chunks, bookmark }: Unread, encoding: string | null): Promise<RequestFacts | null> {
     // Memory of its own, outside Node's shared pool, can be handed over without another copy.
-    const body = Buffer.allocUnsafeSlow(size);
-    chunks.reduce((offset, chunk) => offset + chunk.copy(body, offset), 0);
+    const size = sizeOf(chunks);
+    const bytes = Buffer.allocUnsafeSlow(size);
+    chunks.reduce((offset, chunk) => offset + chunk.copy(bytes, offset), 0);
 
     const { thread, idle, waiting } = this.#worker ?? this.#startWorker();
     idle.refresh();
-    thread.postMessage({ body, encoding }, [body.buffer]);
-    return new Promise((resolve) => waiting.push(resolve));
+    thread.postMessage({ bytes, encoding, bookmark } satisfies RequestBody, [bytes.buffer]);
+    this.#backlog += size;
+    const facts = await new Promise<RequestFacts | null>((resolve) => waiting.push(resolve));
+    this.#backlog -= size;
+    return facts;
   }
 
   #startWorker(): ReadingWorker {

@@ -30,6 +30,10 @@ export function sessionIdIn(headers: IncomingHttpHeaders): string | null {
   return idOf(headers['session-id'] ?? headers.session_id);
 }
 
+export function threadIdIn(headers: IncomingHttpHeaders): string | null {
+  return idOf(headers['thread-id'] ?? headers.thread_id);
+}
+
 export function identify(clues: IdentityClues): Identity {
   const { headers } = clues;
   const metadata = asObject(parseJson(clues.metadata ?? asText(headers[METADATA_KEY]) ?? ''));
@@ -38,7 +42,7 @@ export function identify(clues: IdentityClues): Identity {
 
   return {
     sessionId: idOf(metadata.session_id) ?? sessionIdIn(headers),
-    threadId: idOf(metadata.thread_id ?? headers['thread-id'] ?? headers.thread_id),
+    threadId: idOf(metadata.thread_id) ?? threadIdIn(headers),
     parentThreadId,
     promptId: idOf(metadata.turn_id),
     isSelfPrompted: metadata.turn_trigger === 'goal',

@@ -1,12 +1,13 @@
-import { crc32, gunzipSync } from 'node:zlib';
+import { gunzipSync } from 'node:zlib';
 import { asObject, asText, type JsonObject } from '../model/json.ts';
 import type { PrefixChange } from '../model/turn.ts';
 import type { KeyedHash } from '../privacy/keyed-hash.ts';
 import { shortName } from '../privacy/redact.ts';
+import { type Bookmark, movedOn } from './bookmark.ts';
 import { METADATA_KEY } from './identity.ts';
 import { LARGEST_INSPECTED_REQUEST } from './limits.ts';
 import { leadingType } from './reply.ts';
-import { outline, type Span } from './scan.ts';
+import { checksumOf, outline, type Span } from './scan.ts';
 import { readToolOutput, type ToolOutput, textOf } from './tool-output.ts';
 import { decompressZstd } from './zstd.ts';
 
@@ -36,6 +37,15 @@ export interface RequestFacts {
   conversation: string;
   /** The part of `conversation` that is a new message from the user. Later turns may not send it again. */
   prompt: string | null;
+  /** For reading the thread's next request. */
+  bookmark: Bookmark;
+}
+
+/** A request's body, less the items that `bookmark` has settled. */
+export interface RequestBody {
+  bytes: Buffer;
+  encoding: string | null;
+  bookmark: Bookmark;
 }
 
 const EXCERPTED_ITEMS = 6;
@@ -43,9 +53,12 @@ const BYTES_AT_EACH_END = 4096;
 const LONGEST_TAIL = 128;
 
 /** `null` where the request cannot be read. */
-export function readRequest(body: Buffer, encoding: string | null, hash: KeyedHash): RequestFacts | null {
+export function readRequest(
+  { bytes, encoding, bookmark }: RequestBody,
+  hash: KeyedHash,
+): RequestFacts | null {
   try {
-    return describe(decode(body, encoding), hash);
+    return describe(decode(bytes, encoding), bookmark, hash);
   } catch {
     return null;
   }
@@ -67,13 +80,14 @@ function decode(body: Buffer, encoding: string | null): Buffer {
   return encoding === 'gzip' ? gunzipSync(body, { maxOutputLength: LARGEST_INSPECTED_REQUEST }) : body;
 }
 
-function describe(bytes: Buffer, hash: KeyedHash): RequestFacts {
+function describe(bytes: Buffer, bookmark: Bookmark, hash: KeyedHash): RequestFacts {
   const { members, items, imageBytes } = outline(bytes);
   const parse = (span?: Span): unknown => span && JSON.parse(bytes.toString('utf8', span.start, span.end));
-  const checksum = (span?: Span): number => (span ? crc32(bytes.subarray(span.start, span.end)) : 0);
+  const checksum = (span?: Span): number => (span ? checksumOf(bytes, span) : 0);
   const name = (value: unknown): string | null => (asText(value) === null ? null : shortName(String(value)));
 
-  const checksums = items.map(checksum);
+  const { settled } = bookmark;
+  const checksums = settled.checksums.concat(items.map((item) => item.checksum));
   const tail = newItems(items, parse);
   const input = members.get('input');
   // With `--oss`, Codex has LM Studio load the model by asking for one token of nothing.
@@ -82,8 +96,8 @@ function describe(bytes: Buffer, hash: KeyedHash): RequestFacts {
   const prompt = items.slice(items.length - tail.length)[tail.findLastIndex(({ role }) => role === 'user')];
 
   return {
-    bytes: bytes.length,
-    imageBytes,
+    bytes: bytes.length + settled.end - settled.start,
+    imageBytes: imageBytes + settled.imageBytes,
     model: name(parse(members.get('model'))),
     effort: name(asObject(parse(members.get('reasoning'))).effort),
     metadata: asText(asObject(parse(members.get('client_metadata')))[METADATA_KEY]),
@@ -111,6 +125,8 @@ function describe(bytes: Buffer, hash: KeyedHash): RequestFacts {
       .filter((text) => leadingType(text) !== 'additional_tools')
       .join('\n'),
     prompt: prompt ? excerpt(bytes, prompt) : null,
+    // The next reading needs the excerpted items again, and the model's last words, at which its tail begins.
+    bookmark: movedOn(bookmark, bytes, items, Math.max(EXCERPTED_ITEMS, tail.length + 1)),
   };
 }
 

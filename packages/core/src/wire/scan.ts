@@ -1,16 +1,22 @@
 // Finds the structure of a JSON request without building it: most of a request is history that was seen
 // before, and JSON.parse of a 4 MB body would hold up every other stream for 20 ms.
+import { crc32 } from 'node:zlib';
 
 export interface Span {
   start: number;
   end: number;
 }
 
+export interface Item extends Span {
+  checksum: number;
+  imageBytes: number;
+}
+
 export interface Outline {
   /** The value of each top-level key. */
   members: Map<string, Span>;
   /** The elements of `input`, where that is an array. */
-  items: Span[];
+  items: Item[];
   imageBytes: number;
 }
 
@@ -24,6 +30,10 @@ const DENSE_ESCAPES_WINDOW = 48;
 /** Throws where the bytes are not shaped like a JSON object. What is inside a value is not checked. */
 export function outline(bytes: Buffer): Outline {
   return new Scanner(bytes).readRequest();
+}
+
+export function checksumOf(bytes: Buffer, { start, end }: Span): number {
+  return crc32(bytes.subarray(start, end));
 }
 
 class Scanner {
@@ -50,11 +60,22 @@ class Scanner {
     const start = this.#position;
     if (key === 'input') this.#outline.items = [];
     if (key === 'input' && isArray) {
-      this.#eachElement(OPEN_BRACKET, CLOSE_BRACKET, () => this.#outline.items.push(this.#skipValue()));
+      this.#eachElement(OPEN_BRACKET, CLOSE_BRACKET, () => this.#readItem());
     } else {
       this.#skipValue();
     }
     this.#outline.members.set(key, { start, end: this.#position });
+  }
+
+  #readItem(): void {
+    const imageBytesBefore = this.#outline.imageBytes;
+    const span = this.#skipValue();
+    this.#outline.items.push({
+      start: span.start,
+      end: span.end,
+      checksum: checksumOf(this.#bytes, span),
+      imageBytes: this.#outline.imageBytes - imageBytesBefore,
+    });
   }
 
   #eachElement(open: number, close: number, readElement: () => void): void {
