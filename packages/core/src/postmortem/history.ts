@@ -82,7 +82,7 @@ function turnsSection(report: Postmortem, { first, last }: TurnLimit): Section {
   return { title: 'Turns', notes: [], table };
 }
 
-function resultOf(turn: Turn, numbers: Map<number, number>): string {
+export function resultOf(turn: Turn, numbers: Map<number, number>): string {
   const { status, error, retry_of, expected_model, served_model } = turn;
   const tools = [...new Set(workingCalls(turn.tool_calls).map(toolLabel))].join(', ');
   const why = error && [error.cause ?? error.code, error.message].filter(Boolean).join(': ');

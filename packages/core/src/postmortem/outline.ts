@@ -1,9 +1,16 @@
 import type { Finding, Severity } from '../model/finding.ts';
-import { formatCost, formatCount, formatDuration, formatInstant, plural } from '../model/format.ts';
+import {
+  formatCost,
+  formatCount,
+  formatDuration,
+  formatInstant,
+  formatName,
+  plural,
+} from '../model/format.ts';
 import type { Evidence } from '../model/turn.ts';
 import { isSuccess } from '../runs/verdict.ts';
 import { historySections, type TurnLimit, turnNumbers } from './history.ts';
-import type { Postmortem } from './postmortem.ts';
+import type { Outcome, Postmortem } from './postmortem.ts';
 import type { Section } from './section.ts';
 import { projectName, shareable } from './shareable.ts';
 import { spendingSections } from './spending.ts';
@@ -38,7 +45,7 @@ export function outlineOf(report: Postmortem, limit: TurnLimit): Outline {
 
   const outline: Outline = {
     headline: headlineOf(report),
-    tone: toneOf(report),
+    tone: toneOf(outcome),
     summary: outcome.summary,
     nextAction: outcome.next_action,
     facts: factsOf(report),
@@ -51,11 +58,10 @@ export function outlineOf(report: Postmortem, limit: TurnLimit): Outline {
 }
 
 function headlineOf({ outcome: { verdict, state, cause } }: Postmortem): string {
-  const name = (verdict ?? state).replace('_', ' ');
-  return `${name.charAt(0).toUpperCase()}${name.slice(1)}${cause ? `: ${cause}` : ''}`;
+  return formatName(verdict ?? state) + (cause ? `: ${cause}` : '');
 }
 
-function toneOf({ outcome: { verdict, state } }: Postmortem): Outline['tone'] {
+export function toneOf({ verdict, state }: Pick<Outcome, 'verdict' | 'state'>): Outline['tone'] {
   if (state === 'careful' || state === 'cooldown' || state === 'stop' || state === 'blocked') return state;
   if (verdict === null) return state === 'healthy' ? 'good' : 'info';
   if (verdict === 'interrupted') return 'info';
@@ -94,7 +100,7 @@ function entryOf(found: Finding, numbers: Map<number, number>): FindingEntry {
   };
 }
 
-function evidenceText(evidence: Evidence): string | null {
+export function evidenceText(evidence: Evidence): string | null {
   const known = Object.entries(evidence).filter(([, value]) => value !== null && String(value) !== '');
   return known.map(([name, value]) => `${name}=${value}`).join(', ') || null;
 }

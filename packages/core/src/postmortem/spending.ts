@@ -4,6 +4,7 @@ import {
   formatCount,
   formatDollars,
   formatDuration,
+  formatName,
   formatPercent,
   plural,
 } from '../model/format.ts';
@@ -95,12 +96,12 @@ function breakdown<Item extends Share>(
   const shareOf = ({ totals }: Item): number => totals.total_tokens / (whole.total_tokens || 1);
   const largest = items.toSorted((left, right) => shareOf(right) - shareOf(left)).slice(0, MOST_ROWS);
   const fields: Field<Item>[] = [
-    [noun.charAt(0).toUpperCase() + noun.slice(1), nameOf],
+    [formatName(noun), nameOf],
     ['Share', (item) => formatPercent(shareOf(item)), 'right'],
     ['Tokens', ({ totals }) => formatCount(totals.total_tokens), 'right'],
     ['Cost', ({ totals }) => (totals.total_tokens > 0 ? formatCost(totals) : '-'), 'right'],
     ['Turns', ({ totals }) => formatCount(totals.turns), 'right'],
-    ['Model time', ({ model_ms }) => formatDuration(model_ms), 'right'],
+    ['Model time', ({ model_ms }) => orDash(model_ms || null, formatDuration), 'right'],
     ...ownFields,
   ];
   return {

@@ -29,6 +29,8 @@ export interface ChartProps {
   whole?: boolean;
   /** Lines go on across `null`s. */
   spanGaps?: boolean;
+  /** Default: every series, where there are several. */
+  legend?: Look[];
   height?: number;
   /** The width of the y axis, to line the plot up with something else. */
   gutter?: number;

@@ -9,7 +9,7 @@ import { useWidth } from './width.ts';
 
 /** Lines or stacked bars. The pointer or the arrow keys read out each point's figures. */
 export function Chart(props: ChartProps) {
-  const { label, kind, x, series, xRange, height = 180, onPick } = props;
+  const { label, kind, x, series, xRange, legend = series, height = 180, onPick } = props;
   const holder = useRef<HTMLDivElement>(null);
   const plot = useRef<uPlot | null>(null);
   const latest = useRef(props);
@@ -65,7 +65,7 @@ export function Chart(props: ChartProps) {
           <Readout chart={props} plot={plot.current} index={pointed} />
         )}
       </div>
-      {series.length > 1 && <Legend looks={series} />}
+      {legend.length > 1 && <Legend looks={legend} />}
     </figure>
   );
 }

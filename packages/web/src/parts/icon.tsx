@@ -1,7 +1,7 @@
 const CIRCLE = 'M8 1.75a6.25 6.25 0 1 0 0 12.5 6.25 6.25 0 0 0 0-12.5z';
 
 /** Each tone has an outline of its own, so that its colour is never the only sign. */
-const PATHS = {
+export const ICON_PATHS = {
   good: `${CIRCLE}M5.4 8.2l1.8 1.8 3.4-3.8`,
   info: `${CIRCLE}M8 7.6V11M8 5.1v.1`,
   careful: 'M8 2 14.5 13.5h-13zM8 6.6v2.7M8 11.4v.1',
@@ -15,18 +15,27 @@ const PATHS = {
   done: 'M3 8.5l3.2 3.2L13 4.5',
   download: 'M8 2v8M4.8 7 8 10.2 11.2 7M2.5 13.5h11',
   close: 'M3.5 3.5l9 9M12.5 3.5l-9 9',
+  retry: 'M13.2 9.5A5.4 5.4 0 1 1 12.4 4.8M13 1.5v3.8H9.2',
   plus: 'M8 3v10M3 8h10',
   minus: 'M3 8h10',
   previous: 'M10 3 5 8l5 5',
   next: 'M6 3l5 5-5 5',
 };
 
-export type IconName = keyof typeof PATHS;
+export type IconName = keyof typeof ICON_PATHS;
 
 export function Icon({ name }: { name: IconName }) {
   return (
     <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
-      <path d={PATHS[name]} />
+      <path d={ICON_PATHS[name]} />
     </svg>
+  );
+}
+
+export function IconButton({ icon, label, act }: { icon: IconName; label: string; act(): void }) {
+  return (
+    <button type="button" class="quiet" aria-label={label} title={label} onClick={act}>
+      <Icon name={icon} />
+    </button>
   );
 }

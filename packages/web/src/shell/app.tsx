@@ -1,8 +1,10 @@
 import './shell.css';
 import { codeRefused, token } from '../api/access.ts';
 import { connection } from '../api/events.ts';
+import { Now } from '../now/now.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Notice } from '../parts/notice.tsx';
+import { Session } from '../session/session.tsx';
 import { Link, path, useTitle } from './address.tsx';
 import { switchTheme, theme } from './theme.ts';
 
@@ -34,6 +36,9 @@ export function App() {
 }
 
 function View() {
+  const [, sessionId] = /^\/sessions\/([^/]+)$/.exec(path.value) ?? [];
+  if (sessionId) return <Session key={sessionId} id={sessionId} />;
+  if (path.value === '/') return <Now />;
   return <Notice title="Nothing is at this address" />;
 }
 

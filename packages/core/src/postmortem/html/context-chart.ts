@@ -1,6 +1,7 @@
 import { formatPercent, formatShortCount } from '../../model/format.ts';
-import { contextFill, endOf, isWork, type Turn } from '../../model/turn.ts';
+import { endOf } from '../../model/turn.ts';
 import { groupBy } from '../lists.ts';
+import { contextSizes } from '../measures.ts';
 import type { Postmortem } from '../postmortem.ts';
 import { html, type Markup } from './markup.ts';
 import {
@@ -21,10 +22,7 @@ const MOST_DOTS = 60;
 
 /** How full each thread's window was after each turn; in tokens where no window is known. */
 export function contextChart(report: Postmortem): Markup | null {
-  const measured = report.turns.filter((turn) => isWork(turn) && turn.usage !== null);
-  const hasWindow = measured.some((turn) => contextFill(turn) !== null);
-  const sizeOf = (turn: Turn): number => (hasWindow ? contextFill(turn) : turn.usage?.total_tokens) ?? 0;
-  const turns = measured.filter((turn) => sizeOf(turn) > 0);
+  const { turns, hasWindow, sizeOf } = contextSizes(report);
   if (turns.length === 0) return null;
 
   const peak = turns.reduce((highest, turn) => Math.max(highest, sizeOf(turn)), 1);

@@ -10,7 +10,7 @@ export const TOP = 10;
 export const AXIS_HEIGHT = 24;
 
 const MOST_TICKS = 8;
-const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 43_200];
+export const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 43_200];
 const DAY_SECONDS = 86_400;
 
 export type Scale = (value: number) => number;

@@ -1,8 +1,8 @@
 import { formatCount, formatShortCount } from '../../model/format.ts';
-import type { Turn } from '../../model/turn.ts';
-import { TOKEN_KINDS, type Usage } from '../../model/usage.ts';
+import { TOKEN_KINDS } from '../../model/usage.ts';
 import { listedTurns } from '../history.ts';
 import { sumOf } from '../lists.ts';
+import { meanOf } from '../measures.ts';
 import type { Postmortem } from '../postmortem.ts';
 import { html, type Markup } from './markup.ts';
 import { figure, LEFT, multiples, RIGHT, roundStep, type Scale, TOP, tickLabel, valueAxis } from './plot.ts';
@@ -51,10 +51,4 @@ export function tokensChart(report: Postmortem): Markup | null {
     BOTTOM,
     html`${valueAxis(multiples(step, ceiling), yOf, formatShortCount)}${layers}${ticks}`,
   );
-}
-
-/** Over the turns whose usage is known. */
-function meanOf(turns: Turn[], countIn: (usage: Usage) => number): number {
-  const usages = turns.flatMap(({ usage }) => usage ?? []);
-  return sumOf(usages, countIn) / (usages.length || 1);
 }
