@@ -1,4 +1,6 @@
+import { LOCAL_ZONE } from '@blackbox/core/model/calendar';
 import { readCount, readDollars, readDuration } from '@blackbox/core/model/quantities';
+import { readWhen, WHEN_RULE } from '@blackbox/core/model/when';
 import { InvalidArgumentError } from 'commander';
 
 // Flags are checked here, once, so that commands get values of the right type.
@@ -48,15 +50,7 @@ export function oneOf<Name extends string>(names: readonly Name[]): (text: strin
 
 /** Epoch milliseconds, from a local date or time, or from a duration before now. */
 export function instant(text: string): number {
-  const ago = /[a-z]$/i.test(text) ? readDuration(text) : null;
-  if (ago !== null) return Date.now() - ago;
-  // A date alone would be read as UTC.
-  const time = /^\d{4}-\d\d-\d\d/.test(text)
-    ? Date.parse(text.length === 10 ? `${text}T00:00` : text)
-    : Number.NaN;
-  return Number.isNaN(time)
-    ? reject('It must be a date such as 2027-01-31, or a duration such as 7d.')
-    : time;
+  return readWhen(text, 'start', LOCAL_ZONE, Date.now()) ?? reject(WHEN_RULE);
 }
 
 function reject(message: string): never {

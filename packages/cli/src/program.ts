@@ -2,8 +2,10 @@ import { STATES } from '@blackbox/core/model/decision';
 import { VERDICTS } from '@blackbox/core/model/run';
 import { VERSION } from '@blackbox/core/model/version';
 import { Command } from 'commander';
-import { count, httpUrl, instant, JSON_FLAG, oneOf, SESSION_ARGUMENT } from './options.ts';
+import { count, httpUrl, instant, JSON_FLAG, oneOf, positiveCount, SESSION_ARGUMENT } from './options.ts';
 import { addRunFlags } from './run-flags.ts';
+
+const GROUPINGS = ['day', 'week', 'month', 'model', 'project', 'session', 'purpose'];
 
 /** Every command and flag. A command's code is loaded only when it runs. */
 export function createProgram(): Command {
@@ -104,6 +106,24 @@ function addReports(program: Command): void {
     .option('--limit <count>', 'how many at most', count, 20)
     .option(...JSON_FLAG)
     .action(async (options) => (await import('./commands/sessions.ts')).sessions(options));
+
+  program
+    .command('usage')
+    .summary('tokens, cost, quota and avoidable spend, over all history')
+    .option('--by <grouping>', GROUPINGS.join(', '), oneOf(GROUPINGS), 'day')
+    .option('--since <when>', 'from a date such as 2027-01-31, or a duration ago such as 7d')
+    .option('--until <when>', 'up to the end of a date, or to a duration ago')
+    .option('--timezone <name>', "where days begin, such as Europe/Paris or UTC (default: this machine's)")
+    .option('--model <name>', 'only this model')
+    .option('--project <folder>', 'only this project')
+    .option(
+      '--limit <count>',
+      'how many rows the table shows, with the rest as one (default: every period, or 20)',
+      positiveCount,
+    )
+    .option('--csv', 'print the rows as CSV')
+    .option(...JSON_FLAG)
+    .action(async (options) => (await import('./commands/usage.ts')).usage(options));
 
   program
     .command('runs')

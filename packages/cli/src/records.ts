@@ -1,3 +1,5 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { findHome } from '@blackbox/core/home/paths';
 import { messageOf } from '@blackbox/core/model/errors';
 import { type Database, openForReading } from '@blackbox/core/store/database';
@@ -23,4 +25,9 @@ export async function openForDeciding(): Promise<Database> {
     say(`Judging by the last valid settings. ${messageOf(error)}`);
   }
   return database;
+}
+
+/** A folder as the records name it. It may be gone by now. */
+export function projectFolder(typed: string): string {
+  return existsSync(typed) ? realpathSync(typed) : resolve(typed);
 }

@@ -1,5 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
+import { basename } from 'node:path';
 import { type SessionSummary, summarize } from '@blackbox/core/diagnosis/summary';
 import type { State } from '@blackbox/core/model/decision';
 import { formatCost, formatCount, formatDuration } from '@blackbox/core/model/format';
@@ -9,7 +8,7 @@ import type { JsonOption } from '../options.ts';
 import { paintState } from '../output/state.ts';
 import { type Column, table } from '../output/table.ts';
 import { colorsFor, print, printJson, say } from '../output/terminal.ts';
-import { openForDeciding } from '../records.ts';
+import { openForDeciding, projectFolder } from '../records.ts';
 
 interface Options extends JsonOption {
   project?: string;
@@ -44,7 +43,7 @@ function matching(
   { project, model, state, since, limit }: Options,
   now: number,
 ): SessionSummary[] {
-  const folder = project && (existsSync(project) ? realpathSync(project) : resolve(project));
+  const folder = project && projectFolder(project);
   const found: SessionSummary[] = [];
   for (const session of listSessions(database, { project: folder, since })) {
     const summary = summarize(session, now);

@@ -8,6 +8,7 @@ import { nowView } from './now.ts';
 import { Reader } from './reader.ts';
 import type { Question } from './reader.worker.ts';
 
+const OVERVIEW_PARAMETERS = ['since', 'until', 'timezone', 'model', 'project'];
 const CONTENT_TYPES: Record<Format, string> = {
   json: 'application/json',
   text: 'text/plain',
@@ -38,6 +39,10 @@ export function dashboardRoutes({ recorder, databasePath, noteUse }: ApiContext,
     .get('/sessions/:id', (request, response) => {
       const format = formatOf(request);
       return answer(response, { view: 'session', id: request.params.id, format }, format, 404);
+    })
+    .get('/overview', (request, response) => {
+      const query = Object.fromEntries(OVERVIEW_PARAMETERS.map((name) => [name, parameter(request, name)]));
+      return answer(response, { view: 'overview', query }, 'json', 400);
     })
     .get('/events', (request, response) => {
       new EventStream(recorder, response, cursorOf(request)).start(() => {

@@ -5,9 +5,12 @@ import { loadPostmortem } from '../postmortem/load.ts';
 import { renderPostmortem } from '../postmortem/render.ts';
 import { openForReading } from '../store/database.ts';
 import { findSession } from '../store/sessions.ts';
+import { overviewOf } from '../usage/overview.ts';
+import { rangeOf, type UsageQuery } from '../usage/range.ts';
 import type { Refusal } from './views.ts';
 
-export type Question = { view: 'session'; id: string; format: Format };
+export type Question =
+  { view: 'session'; id: string; format: Format } | { view: 'overview'; query: UsageQuery };
 
 /** Bytes, since they pass between threads without a copy. */
 export type Answer = { body: Uint8Array<ArrayBuffer> } | Refusal;
@@ -24,7 +27,11 @@ parentPort?.on('message', (question: Question) => {
   }
 });
 
-function answerTo({ id, format }: Question, now: number): string {
+function answerTo(question: Question, now: number): string {
+  if (question.view === 'overview')
+    return JSON.stringify(overviewOf(database, rangeOf(question.query, now), now));
+
+  const { id, format } = question;
   const session = findSession(database, id, '/');
   if (!session) throw new UserError('No session has been recorded yet.');
   return renderPostmortem(loadPostmortem(database, session.id, now), format);

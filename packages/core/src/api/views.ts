@@ -2,6 +2,7 @@
 
 import type { SessionSummary } from '../diagnosis/summary.ts';
 import type { Allowance } from '../guard/allowance.ts';
+import type { Cause } from '../model/causes.ts';
 import type { StoredEvent } from '../model/event.ts';
 import type { Finding } from '../model/finding.ts';
 import type { QuotaReading } from '../model/quota.ts';
@@ -56,6 +57,10 @@ export interface LiveSessionView extends SessionSummary {
 export interface QuotaWindow extends QuotaReading {
   /** When it was read. */
   at: number;
+  /** Its average since the window began. `null` where no reset is known. */
+  burn_percent_per_hour: number | null;
+  /** Set where, at that rate, it runs out before it resets. */
+  runs_out_at: number | null;
 }
 
 /** `GET /api/events`: the data of each server-sent event, by the event's name. */
@@ -71,16 +76,18 @@ export interface StreamMessages {
 /** `GET /api/overview?since&until&model&project&timezone`. */
 export interface OverviewView {
   schema: 1;
+  now: number;
   /** The range that was counted: the one asked for, widened to quarters of an hour. `until` is outside it. */
   since: number;
   until: number;
-  timezone: string;
+  /** `null` for the recorder's own. */
+  timezone: string | null;
   /** What the range holds, whatever the filter. */
   choices: { models: string[]; projects: string[] };
   totals: Totals;
   sessions: number;
-  /** The most tokens first. */
-  usage: Record<'model' | 'purpose' | 'project', UsageRow[]>;
+  /** The most tokens first. Of sessions, only the biggest. */
+  usage: Record<'model' | 'purpose' | 'project' | 'session', UsageRow[]>;
   /** The most frequent first. */
   counts: Record<Counted, Count[]>;
   spreads: Spreads;
@@ -88,17 +95,39 @@ export interface OverviewView {
   /** One for each step of the range, the empty ones too. */
   periods: Period[];
   quota: QuotaWindow[];
+  avoidable: AvoidableSpend;
 }
 
 export type Step = 'quarter_hour' | 'hour' | 'day' | 'week' | 'month';
 
 export interface UsageRow {
   key: string;
+  /** Only in a session's row. */
+  project?: string | null;
   totals: Totals;
+}
+
+export interface AvoidableSpend {
+  /** How many of the range's biggest sessions were looked at. */
+  sessions_examined: number;
+  /** The most tokens first. One turn can count under two causes, so they have no sum. */
+  causes: Avoidable[];
+}
+
+export interface Avoidable {
+  cause: Cause;
+  extra_tokens: number;
+  extra_cost_usd: number | null;
+  sessions: number;
+  /** Those whose extra tokens have no price. */
+  unpriced_sessions: number;
+  worst_session_id: string;
+  next_action: string;
 }
 
 /** Requests by `status`, findings by `cause`, runs by `verdict`, refusals by `rule`, model fallbacks and tool calls. */
 export type Counted = 'status' | 'cause' | 'verdict' | 'rule' | 'fallback' | 'tool';
+export type Tallied = Exclude<Counted, 'verdict'>;
 
 export interface Count {
   key: string;

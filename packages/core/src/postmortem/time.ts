@@ -61,7 +61,7 @@ export function lossesOf(turns: Turn[], findings: Finding[]): Losses {
   };
 }
 
-function lossesByCause(findings: Finding[]): CauseLoss[] {
+export function lossesByCause(findings: Finding[]): CauseLoss[] {
   const losses = new Map<Cause, CauseLoss>();
   for (const { cause, evidence } of findings) {
     const loss = losses.get(cause) ?? { cause, lost_ms: null, extra_tokens: null, extra_cost_usd: null };

@@ -14,7 +14,7 @@ import { appendEvent } from '../store/events.ts';
 import { lastSerial, saveFact, saveProgress } from '../store/facts.ts';
 import { saveQuota } from '../store/quota.ts';
 import { loadSession, type Session, saveSession, unexitedSessionIds } from '../store/sessions.ts';
-import { recordedInSession, recordedSince } from '../store/totals.ts';
+import { placeOf, recordedInSession, recordedSince, tally } from '../store/totals.ts';
 import type { Writer } from '../store/writer.ts';
 import type { ThreadMemory } from '../turns/thread-memory.ts';
 import type { Identity } from '../wire/identity.ts';
@@ -203,6 +203,8 @@ export class Ledger {
       saveSession(database, snapshot, exited && snapshot.inFlight.length === 0);
       saveNews?.(database);
       for (const event of events) appendEvent(database, { ...owner, ...event });
+      for (const cause of raised)
+        tally(database, placeOf(session.id, snapshot.diagnosis.activity.model, at), 'cause', cause);
     });
     return exited;
   }

@@ -56,10 +56,23 @@ export const MIGRATIONS: string[] = [
     model TEXT NOT NULL,
     purpose TEXT NOT NULL,
     imported INTEGER NOT NULL,
+    project TEXT, -- its session's, repeated so that sums need no join and outlive the session
     ${TOTALS_COLUMNS},
+    samples TEXT NOT NULL DEFAULT '', -- three characters a turn, for percentiles: see usage/samples.ts
     PRIMARY KEY (starts_at, session_id, model, purpose, imported)
   ) WITHOUT ROWID;
   CREATE INDEX buckets_by_session ON buckets (session_id);
+
+  CREATE TABLE tallies (
+    kind TEXT NOT NULL, -- Tallied
+    starts_at INTEGER NOT NULL, -- as in buckets
+    session_id TEXT NOT NULL,
+    model TEXT NOT NULL,
+    key TEXT NOT NULL,
+    project TEXT,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (kind, starts_at, session_id, model, key)
+  ) WITHOUT ROWID;
 
   CREATE TABLE quota (
     limit_name TEXT NOT NULL,

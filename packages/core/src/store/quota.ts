@@ -2,12 +2,13 @@ import type { QuotaReading } from '../model/quota.ts';
 import type { Usage } from '../model/usage.ts';
 import type { Database } from './database.ts';
 
-/** Keeps a reading only where it differs from the one before it. */
+/** Keeps a reading only where it differs from the one before it, or that one's window has reset since. */
 export function saveQuota(database: Database, reading: QuotaReading, at: number): void {
   database.run(
     `INSERT OR REPLACE INTO quota SELECT @limit, @window_minutes, @at, @used_percent, @resets_at
      WHERE @used_percent IS NOT (
-       SELECT used_percent FROM quota WHERE limit_name = @limit AND window_minutes = @window_minutes AND at <= @at
+       SELECT iif(@at < coalesce(resets_at, at + window_minutes * 60000), used_percent, NULL)
+       FROM quota WHERE limit_name = @limit AND window_minutes = @window_minutes AND at <= @at
        ORDER BY at DESC LIMIT 1)`,
     { ...reading, at },
   );

@@ -1,5 +1,8 @@
+import type { Tallied } from '../api/views.ts';
+import { workingCalls } from '../model/tool.ts';
 import { isCounted, modelOf, type Turn, totalsOf } from '../model/turn.ts';
 import { NO_TOTALS, roundDollars, TOTALS_FIELDS, type Totals } from '../model/usage.ts';
+import { sampleOf } from '../usage/samples.ts';
 import type { Database } from './database.ts';
 
 export const BUCKET_MS = 15 * 60 * 1000;
@@ -15,24 +18,53 @@ const ADD = list((field) =>
 export const SUM_OF_TOTALS = list((field) => `sum(${field}) AS ${field}`);
 
 const ADD_TO_SESSION = `UPDATE sessions SET ${ADD} WHERE id = @session_id`;
+const PROJECT = '(SELECT project FROM sessions WHERE id = @session_id)';
 const ADD_TO_BUCKET = `
-  INSERT INTO buckets (starts_at, session_id, model, purpose, imported, ${list((field) => field)})
-  VALUES (@starts_at, @session_id, @model, @purpose, @imported, ${list((field) => `@${field}`)})
-  ON CONFLICT DO UPDATE SET ${ADD}`;
+  INSERT INTO buckets (starts_at, session_id, model, purpose, imported, project, samples, ${list((field) => field)})
+  VALUES (@starts_at, @session_id, @model, @purpose, @imported, ${PROJECT}, @sample, ${list((field) => `@${field}`)})
+  ON CONFLICT DO UPDATE SET ${ADD}, samples = samples || @sample`;
+const ADD_TO_TALLY = `
+  INSERT INTO tallies VALUES (@kind, @starts_at, @session_id, @model, @key, ${PROJECT}, 1)
+  ON CONFLICT DO UPDATE SET count = count + 1`;
 
-/** Adds an ended turn to the running totals. Call it once a turn. */
+/** Where in the rolled-up tables something is counted. */
+interface Place {
+  starts_at: number;
+  session_id: string;
+  model: string;
+}
+
+export function placeOf(sessionId: string, model: string | null, at: number): Place {
+  return { starts_at: at - (at % BUCKET_MS), session_id: sessionId, model: model ?? 'unknown' };
+}
+
+/** Adds an ended turn to its session's totals and to every rolled-up table. Call it once a turn. */
 export function addToTotals(database: Database, turn: Turn): void {
+  const place = placeOf(turn.session_id, modelOf(turn), turn.started_at);
+  if (turn.purpose !== 'prewarm') tallyTurn(database, place, turn);
   if (!isCounted(turn)) return;
+
   const values = {
     ...totalsOf(turn),
-    starts_at: turn.started_at - (turn.started_at % BUCKET_MS),
-    session_id: turn.session_id,
-    model: modelOf(turn) ?? 'unknown',
+    ...place,
     purpose: turn.purpose,
     imported: Number(turn.transport === null),
+    sample: sampleOf(turn),
   };
   database.run(ADD_TO_SESSION, values);
   database.run(ADD_TO_BUCKET, values);
+}
+
+export function tally(database: Database, place: Place, kind: Tallied, key: string): void {
+  database.run(ADD_TO_TALLY, { ...place, kind, key });
+}
+
+function tallyTurn(database: Database, place: Place, turn: Turn): void {
+  const { status, expected_model: expected, served_model: served } = turn;
+  if (status !== 'completed') tally(database, place, 'status', status);
+  if (status === 'blocked') tally(database, place, 'rule', turn.error?.code ?? 'unknown');
+  if (expected !== null) tally(database, place, 'fallback', `${expected} → ${served}`);
+  for (const { tool } of workingCalls(turn.tool_calls)) tally(database, place, 'tool', tool);
 }
 
 /** Picks the totals out of a row. A sum over no rows is NULL. */

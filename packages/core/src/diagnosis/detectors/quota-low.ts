@@ -1,6 +1,6 @@
 import { byWeight, type Finding, finding } from '../../model/finding.ts';
 import { formatDuration, formatInstant, formatPercent } from '../../model/format.ts';
-import { type QuotaReading, windowName } from '../../model/quota.ts';
+import { type QuotaReading, timeToRunOut, windowName } from '../../model/quota.ts';
 import type { Thresholds } from '../../model/thresholds.ts';
 import type { Detector } from '../detector.ts';
 
@@ -17,8 +17,6 @@ type State = Concern[];
 
 const MINUTE_MS = 60_000;
 const MOST_WINDOWS = 8;
-/** Early in a window, any use at all is on course to exhaust it. */
-const LEAST_PERCENT_FOR_A_FORECAST = 25;
 
 export const quotaLow: Detector<State> = {
   initial: [],
@@ -53,18 +51,6 @@ function afterReading(
   if (is_low || timeToRunOut(reading, reading.at) !== null)
     return [...others, { ...reading, is_low, has_cleared: false }].slice(-MOST_WINDOWS);
   return before && !before.has_cleared ? [...others, { ...before, has_cleared: true }] : concerns;
-}
-
-/** At the window's average pace so far, which a burst sways less than the session's own. `null` if it lasts. */
-function timeToRunOut(
-  { used_percent: used, window_minutes, resets_at }: QuotaReading,
-  at: number,
-): number | null {
-  if (resets_at === null || used < LEAST_PERCENT_FOR_A_FORECAST) return null;
-  const remaining = resets_at - at;
-  const elapsed = window_minutes * MINUTE_MS - remaining;
-  const lasts = (elapsed * (100 - used)) / used;
-  return elapsed > 0 && lasts < remaining ? lasts : null;
 }
 
 function findingOf(concern: Concern, now: number): Finding {

@@ -1,0 +1,48 @@
+import type { Avoidable, AvoidableSpend, UsageRow } from '../api/views.ts';
+import { findingsOf } from '../diagnosis/diagnosis.ts';
+import { CAUSES, type Cause } from '../model/causes.ts';
+import type { Finding } from '../model/finding.ts';
+import { roundDollars } from '../model/usage.ts';
+import { groupBy, sumOf } from '../postmortem/lists.ts';
+import { lossesByCause } from '../postmortem/time.ts';
+import type { Database } from '../store/database.ts';
+import { loadSession } from '../store/sessions.ts';
+
+/** Findings are worked out a session at a time, so only this many of the biggest are looked at. */
+export const EXAMINED_SESSIONS = 20;
+
+/** `sessions` come biggest first. Each counts whole, though part of it may lie outside the range. */
+export function avoidableSpend(database: Database, sessions: UsageRow[], now: number): AvoidableSpend {
+  const examined = sessions.slice(0, EXAMINED_SESSIONS).flatMap(({ key: id }) => {
+    const findings = findingsOfSession(database, id, now);
+    return findings ? { id, findings } : [];
+  });
+  const losses = examined
+    .flatMap(({ id, findings }) => lossesByCause(findings).map((loss) => ({ id, ...loss })))
+    .flatMap(({ extra_tokens, ...loss }) => (extra_tokens === null ? [] : { ...loss, extra_tokens }))
+    .sort(byExtraTokens);
+
+  const causes = [...groupBy(losses, ({ cause }): Cause => cause)].map(([cause, ofCause]): Avoidable => {
+    const costs = ofCause.flatMap(({ extra_cost_usd }) => extra_cost_usd ?? []);
+    return {
+      cause,
+      extra_tokens: sumOf(ofCause, ({ extra_tokens }) => extra_tokens),
+      extra_cost_usd: costs.length === 0 ? null : roundDollars(sumOf(costs, (cost) => cost)),
+      sessions: ofCause.length,
+      unpriced_sessions: ofCause.length - costs.length,
+      worst_session_id: ofCause[0].id,
+      next_action: CAUSES[cause].fix,
+    };
+  });
+  return { sessions_examined: examined.length, causes: causes.sort(byExtraTokens) };
+}
+
+/** `null` for a session of which only the totals are left. */
+function findingsOfSession(database: Database, id: string, now: number): Finding[] | null {
+  const session = loadSession(database, id);
+  return session && findingsOf(session, now);
+}
+
+function byExtraTokens(one: { extra_tokens: number }, other: { extra_tokens: number }): number {
+  return other.extra_tokens - one.extra_tokens;
+}
