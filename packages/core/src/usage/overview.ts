@@ -25,7 +25,7 @@ const HOUR_MS = 3_600_000;
 /** The longest range that each step serves. Past the last, it is months. */
 const STEPS: [Step, days: number][] = [
   ['quarter_hour', 0.6],
-  ['hour', 8],
+  ['hour', 3.1],
   ['day', 190],
   ['week', 1100],
 ];

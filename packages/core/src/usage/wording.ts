@@ -35,6 +35,10 @@ export function avoidableScope({ sessions_examined: examined }: AvoidableSpend, 
 }
 
 /** Only a ChatGPT plan reports quota windows. */
+export function costTitle(quota: QuotaWindow[]): string {
+  return quota.length > 0 ? 'API equivalent' : 'Cost';
+}
+
 export function costNotes(totals: Totals, quota: QuotaWindow[]): string[] {
   const { cost_usd, unpriced_turns, turns_without_usage } = totals;
   const basis =

@@ -32,6 +32,8 @@ export interface ChartProps {
   /** Default: every series, where there are several. */
   legend?: Look[];
   height?: number;
+  /** In pixels. */
+  widestBar?: number;
   /** The width of the y axis, to line the plot up with something else. */
   gutter?: number;
   onPick?(index: number): void;
@@ -46,7 +48,7 @@ export const WHOLE_STEPS = Array.from({ length: 13 }, (_unused, power) =>
 export function optionsOf(
   current: () => ChartProps,
 ): Pick<uPlot.Options, 'ms' | 'padding' | 'legend' | 'cursor' | 'scales' | 'axes' | 'series'> {
-  const { kind, series, formatTick, xSteps, whole, spanGaps, gutter = 46 } = current();
+  const { kind, series, formatTick, xSteps, whole, spanGaps, gutter = 46, widestBar = 36 } = current();
   const axis = { font: CANVAS_FONT, stroke: colorOf('muted'), ticks: { show: false }, gap: 6 };
   return {
     ms: 1,
@@ -79,7 +81,9 @@ export function optionsOf(
     ],
     series: [
       {},
-      ...(kind === 'bars' ? series.map(barOf).reverse() : series.map((one) => lineOf(one, spanGaps))),
+      ...(kind === 'bars'
+        ? series.map((one) => barOf(one, widestBar)).reverse()
+        : series.map((one) => lineOf(one, spanGaps))),
     ],
   };
 }
@@ -103,12 +107,12 @@ export function xRangeOf({ kind, x, xRange }: ChartProps): [number, number] {
   return xRange ?? [first - margin, (x.at(-1) ?? first) + margin];
 }
 
-function barOf(look: Look): uPlot.Series {
+function barOf(look: Look, widest: number): uPlot.Series {
   return {
     fill: () => fillOf(look),
     width: 0,
     points: { show: false },
-    paths: uPlot.paths.bars?.({ size: [0.78, 36] }),
+    paths: uPlot.paths.bars?.({ size: [0.78, widest] }),
   };
 }
 

@@ -2,13 +2,17 @@ import './shell.css';
 import { codeRefused, token } from '../api/access.ts';
 import { connection } from '../api/events.ts';
 import { Now } from '../now/now.tsx';
+import { Overview } from '../overview/overview.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Notice } from '../parts/notice.tsx';
 import { Session } from '../session/session.tsx';
 import { Link, path, useTitle } from './address.tsx';
 import { switchTheme, theme } from './theme.ts';
 
-const TABS = [{ href: '/', label: 'Now' }];
+const TABS = [
+  { href: '/', label: 'Now' },
+  { href: '/overview', label: 'Overview' },
+];
 
 export function App() {
   const signedIn = token.value !== null;
@@ -39,6 +43,7 @@ function View() {
   const [, sessionId] = /^\/sessions\/([^/]+)$/.exec(path.value) ?? [];
   if (sessionId) return <Session key={sessionId} id={sessionId} />;
   if (path.value === '/') return <Now />;
+  if (path.value === '/overview') return <Overview />;
   return <Notice title="Nothing is at this address" />;
 }
 

@@ -1,0 +1,51 @@
+import type { OverviewView } from '@blackbox/core/api/views';
+import {
+  formatCount,
+  formatDuration,
+  formatPercent,
+  formatShortCount,
+  plural,
+} from '@blackbox/core/model/format';
+import { sumOf } from '@blackbox/core/postmortem/lists';
+import { costTitle } from '@blackbox/core/usage/wording';
+import { costLabel } from '../parts/names.ts';
+import { Stat, Stats } from '../parts/panel.tsx';
+
+export function Figures({ view }: { view: OverviewView }) {
+  const { totals, sessions, quota, periods, counts } = view;
+  const { duration_ms: duration, context_fill: fill } = view.spreads;
+  const failed = sumOf(periods, (period) => period.failed);
+  const idleRuns = counts.verdict.find(({ key }) => key === 'no_work')?.count ?? 0;
+  return (
+    <Stats>
+      <Stat
+        label="Tokens"
+        value={<span title={formatCount(totals.total_tokens)}>{formatShortCount(totals.total_tokens)}</span>}
+        note={`${formatPercent(totals.cached_input_tokens / (totals.input_tokens || 1))} of input cached`}
+      />
+      <Stat
+        label={costTitle(quota)}
+        value={costLabel(totals)}
+        note={
+          totals.unpriced_turns > 0 ? `${plural(totals.unpriced_turns, 'turn')} unpriced` : 'at API prices'
+        }
+      />
+      <Stat label="Turns" value={formatCount(totals.turns)} note={`in ${plural(sessions, 'session')}`} />
+      <Stat
+        label="Failed turns"
+        value={formatCount(failed)}
+        note={`${plural(idleRuns, 'run')} did no work`}
+      />
+      <Stat
+        label="Turn latency, p50"
+        value={duration ? formatDuration(duration.p50) : '-'}
+        note={duration && `p95 ${formatDuration(duration.p95)}`}
+      />
+      <Stat
+        label="Context fill, p95"
+        value={fill ? formatPercent(fill.p95) : '-'}
+        note={fill && `p50 ${formatPercent(fill.p50)}`}
+      />
+    </Stats>
+  );
+}
