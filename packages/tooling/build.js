@@ -61,7 +61,7 @@ function bundle(entryPoints, version) {
     format: 'esm',
     platform: 'node',
     target: 'node20.19',
-    external: ['better-sqlite3', '*.node'],
+    external: ['better-sqlite3', 'bufferutil', '*.node'],
     banner: { js: BANNER },
     define: { BLACKBOX_VERSION: JSON.stringify(version) },
     metafile: true,
