@@ -18,8 +18,12 @@ const WATCHING: Judgement = {
 };
 
 /** The one state of a session now. Every surface calls this, so a stall shows with no new fact. */
-export function decide(session: SessionSnapshot | null, now: number): Decision {
-  const findings = session ? findingsOf(session, now).filter(({ active }) => active) : [];
+export function decide(
+  session: SessionSnapshot | null,
+  now: number,
+  allFindings: Finding[] = session ? findingsOf(session, now) : [],
+): Decision {
+  const findings = allFindings.filter(({ active }) => active);
   const { used_tokens = 0, window_tokens = null } = session?.diagnosis.activity.context ?? {};
   const { state, ...why } = session ? judge(session, findings, now) : WATCHING;
 

@@ -1,6 +1,7 @@
 import { contextUse, decide, hasExited } from '../diagnosis/decide.ts';
 import { findingsOf } from '../diagnosis/diagnosis.ts';
 import type { Cause } from '../model/causes.ts';
+import type { Decision } from '../model/decision.ts';
 import type { EventBody } from '../model/event.ts';
 import type { Fact } from '../model/fact.ts';
 import type { Finding } from '../model/finding.ts';
@@ -25,10 +26,11 @@ export class Announcer {
 
   constructor(session: Session) {
     const asOf = session.diagnosis.activity.last_at;
-    const { state, cause } = decide(session, asOf);
+    const findings = findingsOf(session, asOf);
+    const { state, cause } = decide(session, asOf, findings);
     this.#isLive = session.visible && !hasExited(session, Date.now());
     this.#decision = `${state} ${cause}`;
-    this.#findings = weightiestByCause(findingsOf(session, asOf));
+    this.#findings = weightiestByCause(findings);
   }
 
   review(session: Session, ofFact: EventBody[], now: number): News {
@@ -38,10 +40,11 @@ export class Announcer {
 
     if (session.visible) {
       if (!this.#isLive && !exited) events.push({ type: 'session_start', project: session.project });
+      const findings = findingsOf(session, now);
       events.push(
         ...ofFact,
-        ...this.#findingEvents(session, now, raised),
-        ...this.#decisionEvents(session, now),
+        ...this.#findingEvents(findings, raised),
+        ...this.#decisionEvents(decide(session, now, findings)),
       );
       if (this.#isLive && exited) {
         const { verdict = null, cause = null } = session.diagnosis.activity.run?.ended ?? {};
@@ -55,9 +58,9 @@ export class Announcer {
     return { exited, hasChanged, events, raised };
   }
 
-  #findingEvents(session: Session, now: number, raised: Cause[]): EventBody[] {
+  #findingEvents(allFindings: Finding[], raised: Cause[]): EventBody[] {
     const events: EventBody[] = [];
-    const findings = weightiestByCause(findingsOf(session, now));
+    const findings = weightiestByCause(allFindings);
     for (const finding of findings.values()) {
       const before = this.#findings.get(finding.cause);
       if (before?.active === finding.active && before.severity === finding.severity) continue;
@@ -68,8 +71,7 @@ export class Announcer {
     return events;
   }
 
-  #decisionEvents(session: Session, now: number): EventBody[] {
-    const { state, cause, reason, next_action } = decide(session, now);
+  #decisionEvents({ state, cause, reason, next_action }: Decision): EventBody[] {
     const before = this.#decision;
     this.#decision = `${state} ${cause}`;
     return before === this.#decision ? [] : [{ type: 'decision', state, cause, reason, next_action }];
