@@ -34,6 +34,7 @@ export class Recorder {
 
   constructor(home: Home, token: string, database: Database) {
     this.database = database;
+    database.keepCacheSmall();
     this.metrics = new Metrics({
       decisions: () => this.ledger.liveDecisions(Date.now()),
       silences: () => this.#silences(),

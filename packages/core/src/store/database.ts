@@ -9,6 +9,7 @@ import { MIGRATIONS } from './migrations.ts';
 export const FORMAT = MIGRATIONS.length;
 
 const LOCK_WAIT_MS = 5000;
+const SMALL_CACHE_KIB = 2048;
 
 /** An open database, with its statements prepared once. */
 export class Database {
@@ -51,6 +52,11 @@ export class Database {
   /** From here on, a lock held by another process is an error at once. */
   stopWaitingForLocks(): void {
     this.#sqlite.pragma('busy_timeout = 0');
+  }
+
+  /** For a process that stays. It writes the same few pages, and the binding's default would keep 16 MB of others. */
+  keepCacheSmall(): void {
+    this.#sqlite.pragma(`cache_size = -${SMALL_CACHE_KIB}`);
   }
 
   close(): void {

@@ -16,12 +16,17 @@ export interface WriterEvents {
 
 const LONGEST_QUEUE = 20_000;
 const LARGEST_BATCH = 500;
+// A commit costs more than the writes in it, and busy streams write the same few pages over and over.
+const GATHER_MS = 15;
 const RETRY_MS = 100;
 const LAST_TRIES = 20;
 /** The database cannot be written now, whatever the write. */
 const UNAVAILABLE = /^SQLITE_(BUSY|LOCKED|FULL|IOERR|READONLY|CANTOPEN|CORRUPT|NOTADB|NOMEM|PROTOCOL)/;
 
-/** Writes in order, one transaction a tick. It never waits on a lock and never throws: it queues, up to a bound. */
+/**
+ * Writes in order, one transaction for all that come close together.
+ * It never waits on a lock and never throws: it queues, up to a bound.
+ */
 export class Writer {
   readonly #database: Database;
   readonly #events: WriterEvents;
@@ -56,7 +61,7 @@ export class Writer {
   add(write: Write): void {
     if (this.#queue.length < LONGEST_QUEUE) this.#queue.push(write);
     else this.#events.onDropped('queue_full', this.#trouble);
-    this.#schedule(setImmediate);
+    this.#schedule(GATHER_MS);
   }
 
   /** Writes all that is queued now, if the database allows. */
@@ -74,15 +79,14 @@ export class Writer {
     for (const _lost of this.#queue.splice(0)) this.#events.onDropped('write_failed', this.#trouble);
   }
 
-  #schedule(later: (work: () => void) => unknown): void {
+  #schedule(delayMs: number): void {
     if (this.#scheduled) return;
     this.#scheduled = true;
-    later(() => {
+    setTimeout(() => {
       this.#scheduled = false;
       const isFlowing = this.#queue.length === 0 || this.#writeBatch();
-      if (this.#queue.length > 0)
-        this.#schedule(isFlowing ? setImmediate : (work) => setTimeout(work, RETRY_MS));
-    });
+      if (this.#queue.length > 0) this.#schedule(isFlowing ? 0 : RETRY_MS);
+    }, delayMs);
   }
 
   #writeBatch(): boolean {
