@@ -42,13 +42,15 @@ function addRecording(program: Command): void {
     )
     .option('--no-stack', 'start the recorder alone')
     .option('--no-grafana', 'leave Grafana out')
+    .option('--desktop', 'also record Codex Desktop, the IDE extension and plain `codex`')
+    .option('--foreground', 'stay, and keep the recorder running: for systemd or launchd')
     .option('--remote-write <url>', 'also send the samples to Mimir, Thanos or another Prometheus', httpUrl)
     .action(async (options) => (await import('./commands/up.ts')).up(options));
 
   program
     .command('down')
     .summary('stop what `up` started; records are kept')
-    .option('--force', 'end the runs that are live, too')
+    .option('--force', "stop though runs are live, or Codex's config points here")
     .action(async (options) => (await import('./commands/down.ts')).down(options));
 }
 
@@ -171,6 +173,7 @@ function addSetUp(program: Command): void {
     .command('codex')
     .description('Print the overrides that `run` would add, and the URL that each provider resolves to.')
     .argument('[arguments...]', "Codex's own, such as --profile NAME")
+    .option('--desktop', 'print the line that routes Codex Desktop instead, and how to undo it')
     .option(...JSON_FLAG)
     .allowUnknownOption()
     .action(async (args, options) => (await import('./commands/config.ts')).configCodex(args, options));

@@ -118,7 +118,7 @@ describe("Codex's config", () => {
     for (const [name, value] of Object.entries(rig.env)) vi.stubEnv(name, value);
     onTestFinished(() => void vi.unstubAllEnvs());
 
-    expect(await managedConfig.run({ codex: () => readSetup([], system) })).toMatchObject({
+    expect(await managedConfig.run({ codex: () => readSetup([], { systemFolder: system }) })).toMatchObject({
       status: 'failed',
       detail: expect.stringContaining(`${system}/managed_config.toml fixes the base URL of "openai"`),
     });

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { JsonObject } from '@blackbox/core/model/json';
+import { withoutDetour } from './base-urls.ts';
 import { flagSettings } from './config-flags.ts';
 import type { Installation } from './installation.ts';
 import { effectiveSettings, type Layer, readLayer, requirementsLayer } from './layers.ts';
@@ -28,7 +29,7 @@ export interface ConfigContext {
 
 export async function loadConfig(codex: Installation, context: ConfigContext): Promise<CodexConfig> {
   const system = readLayer(join(codex.systemFolder, 'config.toml'));
-  const user = userFiles(codex, context.tokens).map(readLayer);
+  const user = userFiles(codex, context.tokens).map((file) => withoutDetour(readLayer(file), codex.detour));
   const flags = { source: '-c', settings: await flagSettings(codex, context.tokens) };
   const managed = { ...readLayer(join(codex.systemFolder, 'managed_config.toml')), enforced: true };
   const required = requirementsLayer(readLayer(join(codex.systemFolder, 'requirements.toml')));

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import type { Detour } from './base-urls.ts';
 import { findExecutable } from './executable.ts';
 
 /** One Codex, as a run would start it, and where to keep what it tells us. */
@@ -12,6 +13,7 @@ export interface Installation {
   /** Holds the machine-wide config files. */
   systemFolder: string;
   cacheFolder: string;
+  detour?: Detour;
 }
 
 export interface Whereabouts {
@@ -21,6 +23,7 @@ export interface Whereabouts {
   cacheFolder: string;
   /** Where Codex's machine-wide config is. Default: `/etc/codex`. */
   systemFolder?: string;
+  detour?: Detour;
 }
 
 export interface Output {
@@ -32,9 +35,9 @@ const QUERY_TIMEOUT_MS = 10_000;
 const QUERY_OUTPUT_BYTES = 64 * 1024 * 1024;
 
 export function findInstallation(whereabouts: Whereabouts): Installation {
-  const { command, env, cwd, cacheFolder, systemFolder = '/etc/codex' } = whereabouts;
+  const { command, env, cwd, cacheFolder, detour, systemFolder = '/etc/codex' } = whereabouts;
   const executable = findExecutable(command, env, cwd);
-  return { executable, env, cwd, home: codexHomeOf(env, cwd), systemFolder, cacheFolder };
+  return { executable, env, cwd, home: codexHomeOf(env, cwd), systemFolder, cacheFolder, detour };
 }
 
 /** `null` where it does not print one. */

@@ -16,7 +16,7 @@ const PERSONAL_PLANS = new Set(['free', 'go', 'plus', 'pro']);
 /** The keys that decide which account Codex asks about, and where. */
 const ACCOUNT_KEYS = ['chatgpt_base_url', 'cli_auth_credentials_store'];
 
-export function loginFile(codex: Installation): string {
+export function loginFile(codex: Pick<Installation, 'home'>): string {
   return join(codex.home, 'auth.json');
 }
 
@@ -25,16 +25,27 @@ export function readLogin(codex: Installation, settings: JsonObject, isHeadless:
   if (codex.env.CODEX_ACCESS_TOKEN?.trim()) return 'hidden';
   if (['keyring', 'auto'].includes(String(settings.cli_auth_credentials_store))) return 'hidden';
 
-  const stored = asObject(parseJson(readOrEmpty(loginFile(codex))));
+  const stored = storedLogin(codex);
   const mode = asText(stored.auth_mode) ?? (stored.tokens && !stored.OPENAI_API_KEY ? 'chatgpt' : 'apikey');
   if (mode === 'apikey') return 'key';
   return PERSONAL_PLANS.has(planOf(stored)) ? 'personal' : 'workspace';
+}
+
+/** What Codex sends as `chatgpt-account-id`: empty with a key, and `undefined` where only Codex can tell. */
+export function accountOf(codex: Installation, login: Login): string | undefined {
+  if (login === 'key') return '';
+  if (login === 'hidden') return undefined;
+  return asText(asObject(storedLogin(codex).tokens).account_id) ?? undefined;
 }
 
 /** For `app-server`, which sees neither the run's profile nor its flags. */
 export function accountOverrides(settings: JsonObject): string[] {
   const keys = ACCOUNT_KEYS.filter((key) => asText(settings[key]));
   return keys.map((key) => `${key}=${JSON.stringify(settings[key])}`);
+}
+
+function storedLogin(codex: Installation): JsonObject {
+  return asObject(parseJson(readOrEmpty(loginFile(codex))));
 }
 
 function planOf(stored: JsonObject): string {

@@ -1,25 +1,42 @@
-import { findHome } from '@blackbox/core/home/paths';
-import { routeBaseUrl } from '@blackbox/core/model/route';
+import type { Config } from '@blackbox/core/home/config-schema';
+import { findHome, type Home } from '@blackbox/core/home/paths';
+import { EXIT, UserError } from '@blackbox/core/model/errors';
+import { openBaseUrl, routeBaseUrl } from '@blackbox/core/model/route';
 import { withoutUrlSecrets } from '@blackbox/core/privacy/urls';
 import { quote } from 'shell-quote';
 import { planLaunch } from '../codex/launch.ts';
+import { lineFor, printInstructions, undoOf, warnAbout } from '../desktop/instructions.ts';
+import { configFileIn } from '../desktop/pointer.ts';
+import { isInUse, routeToRemember } from '../desktop/remember.ts';
+import { detourOf, readRoute, saveRoute } from '../desktop/saved-route.ts';
 import type { JsonOption } from '../options.ts';
 import { table } from '../output/table.ts';
-import { inert, print, printJson } from '../output/terminal.ts';
+import { inert, print, printJson, say } from '../output/terminal.ts';
 import { loadSettings } from '../settings.ts';
 import { findRecorder } from '../stack/client.ts';
+import { tryPort } from '../stack/ports.ts';
 import { wishedPorts } from '../stack/recorder.ts';
 
-export async function configCodex(args: string[], options: JsonOption): Promise<void> {
+export async function configCodex(
+  args: string[],
+  options: JsonOption & { desktop?: boolean },
+): Promise<void> {
+  if (options.desktop && args.length > 0)
+    throw new UserError("Codex Desktop takes no arguments of Codex's. Drop them, or --desktop.", EXIT.usage);
+
   const home = findHome();
-  const wish = wishedPorts(home, await loadSettings(home)).proxy;
-  const port = wish.setBy ? wish.port : ((await findRecorder(home))?.ports.proxy ?? wish.port);
+  const settings = await loadSettings(home);
+  const wish = wishedPorts(home, settings).proxy;
+  const port = wish.setBy ? wish.port : ((await findRecorder(home))?.ports.proxy ?? (await tryPort(wish)));
+  if (options.desktop) return showDesktopLine(home, settings, port, options);
+
   const launch = await planLaunch({
     command: 'codex',
     args,
     env: process.env,
     cwd: process.cwd(),
     cacheFolder: home.cache,
+    detour: detourOf(readRoute(home), settings),
   });
   const { shownArgs, addedEnv } = launch.through((name) => routeBaseUrl(port, 'RUN', name));
   // One of them hands on the user's own URL for a local server.
@@ -48,4 +65,29 @@ export async function configCodex(args: string[], options: JsonOption): Promise<
       providers,
     ),
   );
+}
+
+async function showDesktopLine(
+  home: Home,
+  settings: Config,
+  port: number,
+  { json }: JsonOption,
+): Promise<void> {
+  const route = await routeToRemember(home, settings, port);
+  // The user may add the line before `up --desktop`, which could then no longer see the upstream.
+  saveRoute(home, route);
+  warnAbout(route, home, settings);
+
+  if (json) {
+    return printJson({
+      schema: 1,
+      file: configFileIn(route.codexHome),
+      provider: route.provider,
+      line: lineFor(route.provider, openBaseUrl(route.port)),
+      undo: undoOf(route),
+      in_place: isInUse(route),
+    });
+  }
+  printInstructions(route);
+  if (!route.isOpen) say('The route is closed until you run `blackbox up --desktop`.');
 }

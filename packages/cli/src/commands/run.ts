@@ -4,6 +4,7 @@ import { EXIT, messageOf, UserError } from '@blackbox/core/model/errors';
 import { parseCommandLine } from '../codex/command-line.ts';
 import { findExecutable } from '../codex/executable.ts';
 import { planLaunch } from '../codex/launch.ts';
+import { detourOf, readRoute } from '../desktop/saved-route.ts';
 import { say } from '../output/terminal.ts';
 import { loadSettings } from '../settings.ts';
 import { ensureRecorder } from '../stack/recorder.ts';
@@ -42,7 +43,8 @@ async function runCodex(command: string, args: string[], options: RunOptions): P
   const settings = await loadSettings(home);
 
   // Each is slow only the first time, and that is the same time for both.
-  const planning = planLaunch({ command, args, env, cwd, cacheFolder: home.cache });
+  const detour = detourOf(readRoute(home), settings);
+  const planning = planLaunch({ command, args, env, cwd, cacheFolder: home.cache, detour });
   planning.catch(() => {});
   const recorder = await ensureRecorder(home, settings).catch((error) => {
     // Unrecorded, nothing would hold it to a budget.

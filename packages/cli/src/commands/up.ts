@@ -2,10 +2,13 @@ import { LOOPBACK } from '@blackbox/core/home/address';
 import { findHome } from '@blackbox/core/home/paths';
 import { EXIT, UserError } from '@blackbox/core/model/errors';
 import type { RecorderChange, RecorderState } from '@blackbox/core/recorder/protocol';
+import { printInstructions, warnAbout } from '../desktop/instructions.ts';
+import { openDesktop, reopen } from '../desktop/open-route.ts';
 import { inert, print, say } from '../output/terminal.ts';
 import { loadSettings } from '../settings.ts';
 import { findEngine } from '../stack/engine.ts';
-import { ensureRecorder, fits, openUpstream } from '../stack/recorder.ts';
+import { keepRecorder } from '../stack/foreground.ts';
+import { ensureRecorder, fits } from '../stack/recorder.ts';
 import { remoteWriteFrom } from '../stack/remote-write.ts';
 import { pageOf, SERVICE_NAMES, SERVICES } from '../stack/services.ts';
 import type { StackOrder } from '../stack/stack.ts';
@@ -13,6 +16,8 @@ import type { StackOrder } from '../stack/stack.ts';
 export interface UpOptions {
   stack: boolean;
   grafana: boolean;
+  desktop?: boolean;
+  foreground?: boolean;
   remoteWrite?: string;
 }
 
@@ -27,7 +32,8 @@ export async function up(options: UpOptions): Promise<void> {
   const remoteWrite = options.stack ? remoteWriteFrom(home, settings, options.remoteWrite) : null;
 
   const recorder = await ensureRecorder(home, settings);
-  await openUpstream(recorder, settings);
+  const desktop = options.desktop ? await openDesktop(recorder, home, settings) : null;
+  if (!desktop) await reopen(recorder, home, settings);
   const state = await recorder.call<RecorderState>('PATCH', '/api/recorder', {
     resident: true,
   } satisfies RecorderChange);
@@ -49,7 +55,14 @@ export async function up(options: UpOptions): Promise<void> {
     const services = SERVICE_NAMES.filter((service) => options.grafana || service !== 'grafana');
     await upStack({ home, settings, services, recorderPort: recorder.ports.api, remoteWrite });
   }
-  say('Ready. Start Codex with `blackbox run codex`.');
+  if (desktop) {
+    print('');
+    printInstructions(desktop);
+    warnAbout(desktop, home, settings);
+  } else {
+    say('Ready. Start Codex with `blackbox run codex`.');
+  }
+  if (options.foreground) await keepRecorder(home, settings);
 }
 
 async function upStack(order: StackOrder): Promise<void> {

@@ -8,7 +8,7 @@ import { parseCommandLine } from '../codex/command-line.ts';
 import { type CodexConfig, loadConfig } from '../codex/config.ts';
 import { configFlags } from '../codex/config-flags.ts';
 import { contextWindows } from '../codex/context-windows.ts';
-import { findInstallation, type Installation, query } from '../codex/installation.ts';
+import { findInstallation, type Installation, query, type Whereabouts } from '../codex/installation.ts';
 import { DEFAULT_LOCAL_MODELS } from '../codex/local-models.ts';
 import { listProviders, type Provider, selectedProvider } from '../codex/providers.ts';
 import { responsesUrl, routeProviders, upstreamInUse } from '../codex/routing.ts';
@@ -33,11 +33,14 @@ export interface Target {
   url: string;
 }
 
-export async function readSetup(args: string[], systemFolder?: string): Promise<CodexSetup> {
+export async function readSetup(
+  args: string[],
+  more: Pick<Whereabouts, 'systemFolder' | 'detour'>,
+): Promise<CodexSetup> {
   const { env } = process;
   const cwd = process.cwd();
   // With no cache, every answer is fresh and nothing is written.
-  const installation = findInstallation({ command: 'codex', env, cwd, cacheFolder: devNull, systemFolder });
+  const installation = findInstallation({ command: 'codex', env, cwd, cacheFolder: devNull, ...more });
   const tokens = tokenize(args);
   const { mode, workingFolder } = parseCommandLine(args);
   const project = resolve(cwd, workingFolder ?? '.');

@@ -1,10 +1,12 @@
 import type { Home } from '@blackbox/core/home/paths';
 import { messageOf, UserError } from '@blackbox/core/model/errors';
+import { detourOf, readRoute } from '../desktop/saved-route.ts';
 import { loadSettings } from '../settings.ts';
 import { findRecorder } from '../stack/client.ts';
 import { findEngine } from '../stack/engine.ts';
 import { readStack } from '../stack/saved-stack.ts';
 import { type Check, failed, type Machine, type Outcome } from './check.ts';
+import { chatgptBaseUrl } from './checks/chatgpt-base-url.ts';
 import { codexConfig } from './checks/codex-config.ts';
 import { codexVersion } from './checks/codex-version.ts';
 import { compose } from './checks/compose.ts';
@@ -12,6 +14,7 @@ import { container } from './checks/container.ts';
 import { contextWindow } from './checks/context-window.ts';
 import { dataFolder } from './checks/data-folder.ts';
 import { dataSource } from './checks/data-source.ts';
+import { desktop } from './checks/desktop.ts';
 import { docker } from './checks/docker.ts';
 import { keyOverride } from './checks/key-override.ts';
 import { localContext } from './checks/local-context.ts';
@@ -49,6 +52,8 @@ const CHECKS: Check[] = [
   keyOverride,
   proxyVariables,
   upstream,
+  desktop,
+  chatgptBaseUrl,
   contextWindow,
   localContext,
   docker,
@@ -68,7 +73,9 @@ export function examine(home: Home, codexArgs: string[]): Promise<CheckResult[]>
     recorder: lazily(() => findRecorder(home)),
     engine: lazily(findEngine),
     stack: lazily(() => readStack(home)),
-    codex: lazily(() => readSetup(codexArgs)),
+    codex: lazily(async () =>
+      readSetup(codexArgs, { detour: detourOf(readRoute(home), await machine.settings()) }),
+    ),
     target: lazily(async () => findTarget(await machine.codex())),
   };
   return Promise.all(

@@ -3,12 +3,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Ports, readAddress, saveAddress } from '@blackbox/core/home/address';
 import type { Config } from '@blackbox/core/home/config-schema';
 import { createHome, type Home } from '@blackbox/core/home/paths';
-import { UserError } from '@blackbox/core/model/errors';
+import { messageOf, UserError } from '@blackbox/core/model/errors';
 import { VERSION } from '@blackbox/core/model/version';
 import type { PortWish } from '@blackbox/core/recorder/listen';
-import type { RecorderChange, StartOrder, StopAnswer } from '@blackbox/core/recorder/protocol';
+import type { StartOrder, StopAnswer } from '@blackbox/core/recorder/protocol';
 import { holderOfPort } from '@blackbox/core/system/ports';
-import { networkSettings } from '../codex/network.ts';
+import { wantedOpening } from '../desktop/opening.ts';
+import { findPointer, nameOf } from '../desktop/pointer.ts';
 import { say } from '../output/terminal.ts';
 import { originOf } from '../settings.ts';
 import { findRecorder, type RecorderClient } from './client.ts';
@@ -27,18 +28,18 @@ const RESPAWN_MS = 1000;
 /** The data folder's recorder, started if need be. One of another version, or on other ports, is replaced once it is idle. */
 export async function ensureRecorder(home: Home, settings: Config): Promise<RecorderClient> {
   const running = await findRecorder(home);
-  if (running && fits(running, settings)) return running;
+  const ports = wishedPorts(home, settings);
+  const proxy_port = ports.proxy.setBy === null ? undefined : ports.proxy.port;
+  if (running && fits(running, { ...settings, proxy_port })) return running;
 
   // A newer version's recorder must not be stopped for one that cannot read its database.
   if (running) (await loadStore()).refuseNewerDatabase(home.database);
-  const before = running && (await stopRecorder(running, false));
+  const before = running && (await stopRecorder(running, { force: false, final: false }));
   if (running && before?.stopped === false) return (await findRecorder(home)) ?? running;
 
-  const recorder = await startRecorder(home, settings);
+  const open = before?.open ?? (await wantedOpening(home, settings).catch(leaveClosed));
+  const recorder = await startRecorder(home, { ports, open });
   followRecorder(home, recorder.ports.api);
-  if (before?.open)
-    await recorder.call('PATCH', '/api/recorder', { open: before.open } satisfies RecorderChange);
-  else await openUpstream(recorder, settings);
   return recorder;
 }
 
@@ -49,20 +50,12 @@ export function fits({ health, ports }: RecorderClient, settings: Config): boole
   );
 }
 
-/** Opens the paths that belong to no run, where the settings name an upstream for them. */
-export async function openUpstream(recorder: RecorderClient, { upstream }: Config): Promise<void> {
-  if (upstream === undefined) return;
-  const route = { upstream: { baseUrl: upstream, ...networkSettings(upstream, process.env, process.cwd()) } };
-  const change: RecorderChange = { open: { route } };
-  await recorder.call('PATCH', '/api/recorder', change);
-}
-
 /** Stops the data folder's recorder, unless it is busy and not forced. `null` where none runs. */
 export async function stopRunningRecorder(home: Home, force: boolean): Promise<StopAnswer | null> {
   const deadline = performance.now() + PATIENCE_MS;
   do {
     const recorder = await findRecorder(home);
-    const answer = recorder && (await stopRecorder(recorder, force));
+    const answer = recorder && (await stopRecorder(recorder, { force, final: true }));
     if (answer) return answer;
     // One that holds the lock and does not answer is starting, stopping or frozen.
     if (!(await isLocked(home))) return null;
@@ -85,23 +78,46 @@ export function wishedPorts(home: Home, settings: Config): StartOrder['ports'] {
     if (chosen !== undefined) return { port: chosen, setBy: originOf(`${name}_port`, home) };
     return { port: saved && !saved.fixed[name] ? saved.ports[name] : DEFAULT_PORTS[name], setBy: null };
   }
-  return { proxy: wish('proxy'), api: wish('api') };
+  return { proxy: pinnedPort(home, settings) ?? wish('proxy'), api: wish('api') };
+}
+
+/** Codex would wait forever at the port that its config names, or send its credentials to whatever has it. */
+function pinnedPort(home: Home, settings: Config): PortWish | null {
+  const pointer = findPointer(home, settings);
+  if (!pointer) return null;
+  const { port } = pointer;
+  if ((settings.proxy_port ?? port) === port) return { port, setBy: nameOf(pointer) };
+  throw new UserError(
+    `${originOf('proxy_port', home)} is ${settings.proxy_port}, but ${nameOf(pointer)} names port ${port}. ` +
+      'Undo that line first; `blackbox up --desktop` then prints the new one.',
+  );
+}
+
+/** A run needs no such route, so it goes on. */
+function leaveClosed(error: unknown): undefined {
+  say(`The route for Codex Desktop is closed. ${messageOf(error)}`);
 }
 
 /** It answers once it has let go of its ports and its files. `null` where another command stopped it first. */
-function stopRecorder(recorder: RecorderClient, force: boolean): Promise<StopAnswer | null> {
-  const path = `/api/recorder?pid=${recorder.health.pid}&force=${force}`;
+function stopRecorder(
+  recorder: RecorderClient,
+  { force, final }: Record<'force' | 'final', boolean>,
+): Promise<StopAnswer | null> {
+  const path = `/api/recorder?pid=${recorder.health.pid}&force=${force}&final=${final}`;
   return recorder.call<StopAnswer>('DELETE', path).catch(() => null);
 }
 
 // Of several commands that start one at once, the recorder that gets the lock serves them all.
-async function startRecorder(home: Home, settings: Config): Promise<RecorderClient> {
+async function startRecorder(
+  home: Home,
+  wishes: Pick<StartOrder, 'ports' | 'open'>,
+): Promise<RecorderClient> {
   createHome(home);
   const deadline = performance.now() + PATIENCE_MS;
 
   while (performance.now() < deadline) {
     const resident = readAddress(home)?.resident ?? false;
-    const order: StartOrder = { folder: home.folder, ports: wishedPorts(home, settings), resident };
+    const order: StartOrder = { folder: home.folder, resident, ...wishes };
     const report = await spawnRecorder(home, order);
     if (report.outcome === 'failed') throw new UserError(`The recorder cannot start. ${report.message}`);
 

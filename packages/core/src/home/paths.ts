@@ -19,6 +19,8 @@ export interface Home {
   lock: string;
   /** Where the recorder listens, or last did. */
   address: string;
+  /** What `up --desktop` remembers. */
+  desktop: string;
   cache: string;
   /** What Compose and the containers read. */
   stack: string;
@@ -43,6 +45,7 @@ export function homeAt(folder: string): Home {
     log: join(folder, 'recorder.log'),
     lock: join(folder, 'recorder.lock'),
     address: join(folder, 'recorder.json'),
+    desktop: join(folder, 'desktop.json'),
     cache: join(folder, 'cache'),
     stack: join(folder, 'stack'),
   };

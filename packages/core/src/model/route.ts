@@ -19,6 +19,8 @@ export interface Route {
   upstream: Upstream;
   /** Used instead for requests that carry `chatgpt-account-id`. */
   chatgptUpstream?: Upstream;
+  /** Where set, the one ChatGPT account whose region was looked up; empty for none. Any other is refused. */
+  onlyAccount?: string;
 }
 
 /** What Codex believes about context windows: effective windows, in tokens. */
@@ -35,4 +37,15 @@ export interface ContextWindows {
  */
 export function routeBaseUrl(proxyPort: number, runId: string, name: string): string {
   return `http://127.0.0.1:${proxyPort}/r/${runId}/${name}/v1`;
+}
+
+/** The base URL of traffic that belongs to no run. */
+export function openBaseUrl(proxyPort: number): string {
+  return `http://127.0.0.1:${proxyPort}/v1`;
+}
+
+/** Any other name for this machine is no way in, since the proxy refuses it as a `Host`. */
+export function isProxyUrl(url: string | URL, proxyPort: number | undefined): boolean {
+  if (typeof url === 'string') return URL.canParse(url) && isProxyUrl(new URL(url), proxyPort);
+  return Number(url.port) === proxyPort && ['127.0.0.1', 'localhost', '0.0.0.0'].includes(url.hostname);
 }

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
-import type { Route, Upstream } from '../model/route.ts';
+import { isProxyUrl, type Route, type Upstream } from '../model/route.ts';
 
 export interface Destination {
   /** `null` for traffic that belongs to no run. */
@@ -32,6 +32,17 @@ const NO_SUCH_RUN: Refusal = {
   status: 404,
   message: 'This Blackbox run has ended, or never was. Start Codex again with `blackbox run codex`.',
 };
+const LOOP: Refusal = {
+  status: 400,
+  message:
+    "Codex's base URL is Blackbox's own proxy, which has no upstream for it. Run `blackbox up --desktop`.",
+};
+const OTHER_ACCOUNT: Refusal = {
+  status: 400,
+  message:
+    'Your ChatGPT login has changed, and Blackbox has not looked up which region it must use. ' +
+    'Run `blackbox up --desktop`, and try again.',
+};
 
 /** Where each path goes. Routes can hold secrets, so they live here alone, in memory. */
 export class Routes {
@@ -55,18 +66,26 @@ export class Routes {
   async resolve(request: IncomingMessage): Promise<Destination | Refusal> {
     const path = request.url ?? '';
     const [, runId, name = '', rest = ''] = RUN_PATH.exec(path) ?? [];
-    if (runId === undefined) {
-      return this.open && OPEN_PATH.test(path)
-        ? destination(null, this.open, openPath(path), request)
-        : CLOSED;
-    }
+    if (runId === undefined) return this.#openly(null, path, request) ?? CLOSED;
 
     if (!this.#byRun.has(runId) && !this.#ended.has(runId)) {
       const signal = AbortSignal.timeout(WAIT_FOR_RUN_MS);
       await once(this.#registrations, `run ${runId}`, { signal }).catch(() => {});
     }
     const route = this.#byRun.get(runId)?.get(name);
-    return route ? destination(runId, route, rest, request) : NO_SUCH_RUN;
+    if (!route) return NO_SUCH_RUN;
+
+    // Where Codex's config points here, the run's upstream is that of the open paths.
+    const found = destination(runId, route, rest, request);
+    if (!isProxyUrl(found.url, request.socket.localPort)) return found;
+    return this.#openly(runId, found.url.pathname + found.url.search, request) ?? LOOP;
+  }
+
+  #openly(runId: string | null, path: string, request: IncomingMessage): Destination | Refusal | null {
+    if (!this.open || !OPEN_PATH.test(path)) return null;
+    const account = request.headers['chatgpt-account-id'];
+    if (account && account !== (this.open.onlyAccount ?? account)) return OTHER_ACCOUNT;
+    return destination(runId, this.open, openPath(path), request);
   }
 }
 

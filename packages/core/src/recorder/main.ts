@@ -40,6 +40,7 @@ async function start(order: StartOrder): Promise<StartReport> {
     fixed: { proxy: order.ports.proxy.setBy !== null, api: order.ports.api.setBy !== null },
     resident: order.resident,
   };
+  if (order.open) recorder.open(order.open, address.ports.proxy);
 
   let closing: Promise<void> | null = null;
   async function letGo(reason: string): Promise<void> {

@@ -11,6 +11,16 @@ export interface StartOrder {
   folder: string;
   ports: Record<keyof Ports, PortWish>;
   resident: boolean;
+  /** In force before the first request: a Codex that has been waiting for the port must not find it closed. */
+  open?: Opening;
+}
+
+/** For traffic that belongs to no run. */
+export interface Opening {
+  route: Route;
+  windows?: ContextWindows;
+  /** Where its session files are. */
+  codexHome?: string;
 }
 
 export type StartReport =
@@ -37,14 +47,14 @@ export interface RecorderState {
 /** `PATCH /api/recorder`. What is left out stays as it is. */
 export interface RecorderChange {
   resident?: true;
-  open?: { route: Route; windows?: ContextWindows };
+  open?: Opening;
 }
 
-/** The answer to `DELETE /api/recorder?pid=PID&force=BOOLEAN`. */
+/** The answer to `DELETE /api/recorder?pid=PID&force=BOOLEAN&final=BOOLEAN`. `final` also ends its residence. */
 export interface StopAnswer extends RecorderState {
   stopped: boolean;
   /** For the recorder that takes this one's place. */
-  open?: RecorderChange['open'];
+  open?: Opening;
 }
 
 /** `PUT /api/runs/ID`, which answers with a line of `RunWork` at each change. */

@@ -1,20 +1,24 @@
 import { EventEmitter } from 'node:events';
 import type { Home } from '../home/paths.ts';
 import { Metrics } from '../metrics/metrics.ts';
+import { UserError } from '../model/errors.ts';
+import { isProxyUrl } from '../model/route.ts';
 import { isWork } from '../model/turn.ts';
 import type { KeyedHash } from '../privacy/keyed-hash.ts';
 import { withoutUrlSecrets } from '../privacy/urls.ts';
 import { Routes } from '../proxy/routes.ts';
+import { SessionFiles } from '../rollout/session-files.ts';
 import { Runs } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
 import { saveSettings } from '../store/settings.ts';
 import { type DropReason, Writer } from '../store/writer.ts';
+import { Catalogue } from '../turns/catalogue.ts';
 import { RequestReader } from '../turns/request-reader.ts';
 import { WireWitness } from '../turns/witness.ts';
 import { Ledger } from './ledger.ts';
 import { LiveConfig } from './live-config.ts';
 import { describeFault, log } from './log.ts';
-import type { RecorderState } from './protocol.ts';
+import type { Opening, RecorderState } from './protocol.ts';
 
 /** The recorder's parts, joined. It has no port and no lifetime: `main.ts` gives it those. */
 export class Recorder {
@@ -29,6 +33,7 @@ export class Recorder {
   readonly ledger: Ledger;
   readonly runs: Runs;
   readonly witness: WireWitness;
+  opening: Opening | undefined;
   #storeTrouble: string | null = null;
   #dropped = 0;
 
@@ -65,6 +70,24 @@ export class Recorder {
 
   get isBusy(): boolean {
     return this.runs.live.length > 0 || this.witness.openTurns.size > 0;
+  }
+
+  /** Opens the paths that belong to no run. */
+  open(opening: Opening, proxyPort: number): void {
+    const { route, windows, codexHome } = opening;
+    const loop = [route.upstream, route.chatgptUpstream].find(
+      (upstream) => upstream && isProxyUrl(upstream.baseUrl, proxyPort),
+    );
+    if (loop) {
+      const { host } = new URL(loop.baseUrl);
+      throw new UserError(`The upstream ${host} is Blackbox's own proxy. Name the model server instead.`);
+    }
+
+    this.routes.open = route;
+    this.witness.catalogue = new Catalogue(windows);
+    if (codexHome !== this.opening?.codexHome)
+      this.witness.sessionFiles = codexHome === undefined ? null : new SessionFiles(codexHome, this.hash);
+    this.opening = opening;
   }
 
   /** Called once a second. */

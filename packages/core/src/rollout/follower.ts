@@ -1,6 +1,7 @@
 import { closeSync, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ToolResult } from '../model/tool.ts';
+import type { Turn } from '../model/turn.ts';
 import type { KeyedHash } from '../privacy/keyed-hash.ts';
 import { type RolloutEntry, readLines } from './lines.ts';
 
@@ -15,6 +16,7 @@ const LONGEST_READ = 4 * 1024 * 1024;
 export class RolloutFollower {
   /** The effective context window, whatever set it. */
   window: number | null = null;
+  workingFolder: string | null = null;
   readonly #codexHome: string;
   readonly #threadId: string;
   readonly #hash: KeyedHash;
@@ -27,6 +29,14 @@ export class RolloutFollower {
     this.#hash = hash;
   }
 
+  /** Gives a starting turn the file's window, and its results together with the wire's. */
+  join(turn: Turn, onWire: ToolResult[]): ToolResult[] {
+    const results = joinResults(this.newResults(), onWire);
+    // The file states a window for a model that Codex does not know too, but that one is a guess.
+    if (turn.context_window !== null) turn.context_window = this.window ?? turn.context_window;
+    return results;
+  }
+
   /** The results written since the last call. None where there is no file, as under `--ephemeral`. */
   newResults(): ToolResult[] {
     // What a file holds at first sight is history: an earlier run's, or a parent's that a fork repeats.
@@ -34,6 +44,7 @@ export class RolloutFollower {
     const results: ToolResult[] = [];
     for (const entry of this.#newEntries()) {
       if (entry.type === 'task_started') this.window = entry.window;
+      if (entry.type === 'turn_context') this.workingFolder = entry.cwd;
       if (entry.type === 'tool_result' && !isHistory)
         results.push({ thread_id: this.#threadId, ...entry.result });
     }
@@ -83,7 +94,7 @@ export class RolloutFollower {
 }
 
 /** The session file has every command's exit code, which code mode keeps off the wire. The wire has the other tools. */
-export function joinResults(inFile: ToolResult[], onWire: ToolResult[]): ToolResult[] {
+function joinResults(inFile: ToolResult[], onWire: ToolResult[]): ToolResult[] {
   const isInFile = ({ kind, call_hash }: ToolResult): boolean =>
     inFile.some(
       (result) =>

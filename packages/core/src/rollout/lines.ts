@@ -7,6 +7,7 @@ import { readToolOutput } from '../wire/tool-output.ts';
 /** What one line of a session file says, in Blackbox's words. Nothing in it is the user's text. */
 export type RolloutEntry = { at: number } & (
   | { type: 'task_started'; window: number | null }
+  | { type: 'turn_context'; cwd: string | null }
   | { type: 'tool_result'; result: Omit<ToolResult, 'thread_id'> }
   | { type: 'damaged' }
 );
@@ -14,7 +15,7 @@ export type RolloutEntry = { at: number } & (
 const NEWLINE = 0x0a;
 const HEAD = 320;
 // Most lines, and nearly all the bytes, are the conversation itself. Their first bytes tell them apart.
-const CARRIES_FACTS = /"type": ?"(task_started|CommandExecution|FileChange)"/;
+const CARRIES_FACTS = /"type": ?"(task_started|turn_context|CommandExecution|FileChange)"/;
 
 /** Reads whole lines. `used` is how many bytes those were: a line that is still being written is left for later. */
 export function readLines(bytes: Buffer, hash: KeyedHash): { entries: RolloutEntry[]; used: number } {
@@ -34,6 +35,7 @@ function readLine(line: unknown, hash: KeyedHash): RolloutEntry | null {
   if (!isObject(line)) return { type: 'damaged', at: 0 };
   const at = Date.parse(asText(line.timestamp) ?? '');
   const payload = asObject(line.payload);
+  if (line.type === 'turn_context') return { type: 'turn_context', at, cwd: asText(payload.cwd) };
   if (payload.type === 'task_started')
     return { type: 'task_started', at, window: asNumber(payload.model_context_window) };
 

@@ -4,7 +4,7 @@ import type { ToolResult } from '../model/tool.ts';
 import { hasOutput, isWork, type Purpose, type Turn, totalsOf } from '../model/turn.ts';
 import { addTotals, NO_TOTALS } from '../model/usage.ts';
 import type { KeyedHash } from '../privacy/keyed-hash.ts';
-import { joinResults, RolloutFollower } from '../rollout/follower.ts';
+import { RolloutFollower } from '../rollout/follower.ts';
 import { Catalogue } from '../turns/catalogue.ts';
 
 export function newRun(id: string, plan: RunPlan): Run {
@@ -70,11 +70,7 @@ export class LiveRun extends EventEmitter {
       follower: new RolloutFollower(this.record.codex_home, turn.thread_id, this.#hash),
     };
     this.#files.set(turn.thread_id, file);
-
-    const results = joinResults(file.follower.newResults(), onWire);
-    // The file states a window for a model that Codex does not know too, but that one is a guess.
-    if (turn.context_window !== null) turn.context_window = file.follower.window ?? turn.context_window;
-    return this.#counted(results);
+    return this.#counted(file.follower.join(turn, onWire));
   }
 
   /** The results that no request followed, each with its session's id. */

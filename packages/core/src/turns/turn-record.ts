@@ -3,6 +3,7 @@ import { isWork, newTurn, type Turn } from '../model/turn.ts';
 import { withoutUrlSecrets } from '../privacy/urls.ts';
 import type { Exchange } from '../proxy/witness.ts';
 import type { Ledger, LiveSession } from '../recorder/ledger.ts';
+import type { SessionFiles } from '../rollout/session-files.ts';
 import type { LiveRun } from '../runs/live-run.ts';
 import { type Identity, identify } from '../wire/identity.ts';
 import type { ReplyReader } from '../wire/reply.ts';
@@ -19,10 +20,18 @@ export class TurnRecord {
   readonly #exchange: Exchange;
   readonly #catalogue: Catalogue;
   readonly #ledger: Ledger;
+  readonly #files: SessionFiles | null;
   #place: { session: LiveSession; thread: ThreadMemory } | null = null;
   #hasStarted = false;
 
-  constructor(exchange: Exchange, run: LiveRun | null, catalogue: Catalogue, ledger: Ledger) {
+  constructor(
+    exchange: Exchange,
+    run: LiveRun | null,
+    catalogue: Catalogue,
+    ledger: Ledger,
+    files: SessionFiles | null,
+  ) {
+    this.#files = files;
     this.#catalogue = catalogue;
     this.#exchange = exchange;
     this.run = run;
@@ -67,8 +76,10 @@ export class TurnRecord {
       turn.known_model = this.#catalogue.knows(request.model);
       turn.context_window = this.#catalogue.window(request.model);
       const onWire = thread.noteRequest(turn, request);
-      const results = this.run && isWork(turn) ? this.run.joinSessionFile(turn, onWire) : onWire;
-      for (const result of results) {
+      const joined = isWork(turn)
+        ? (this.run?.joinSessionFile(turn, onWire) ?? this.#files?.join(session, thread, turn, onWire))
+        : null;
+      for (const result of joined ?? onWire) {
         this.#ledger.record(session, { type: 'tool_result', at: turn.started_at, result });
       }
     } else {

@@ -6,6 +6,7 @@ import { type TurnError, turnError } from '../model/turn.ts';
 import { withoutUrlSecrets } from '../privacy/urls.ts';
 import type { Exchange, TurnObserver, UpgradeFailure, Witness } from '../proxy/witness.ts';
 import type { Ledger, LiveSession } from '../recorder/ledger.ts';
+import type { SessionFiles } from '../rollout/session-files.ts';
 import type { Runs } from '../runs/runs.ts';
 import { classifyError } from '../wire/failure.ts';
 import { identify, identifyHandshake } from '../wire/identity.ts';
@@ -20,6 +21,7 @@ export class WireWitness implements Witness {
   readonly openTurns = new Set<OpenTurn>();
   /** For traffic that belongs to no run. */
   catalogue = new Catalogue();
+  sessionFiles: SessionFiles | null = null;
   readonly #ledger: Ledger;
   readonly #admission: Admission;
   readonly #runs: Runs;
@@ -121,7 +123,13 @@ export class WireWitness implements Witness {
   #open(exchange: Exchange, cut: () => void): OpenTurn {
     const run = this.#runs.get(exchange.runId);
     run?.noteRequest();
-    const record = new TurnRecord(exchange, run, run?.catalogue ?? this.catalogue, this.#ledger);
+    const record = new TurnRecord(
+      exchange,
+      run,
+      run?.catalogue ?? this.catalogue,
+      this.#ledger,
+      this.sessionFiles,
+    );
     const turn = new OpenTurn(exchange, record, this.#requests, cut);
     this.openTurns.add(turn);
     turn.recorded.catch(this.#onFault).finally(() => this.openTurns.delete(turn));
