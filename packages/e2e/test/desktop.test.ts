@@ -133,19 +133,27 @@ describe('the upstream', () => {
     expect(await rig.json('config', 'codex', '--desktop')).toMatchObject({ file, in_place: true });
   });
 
-  test("is the login's default where the user had set none", async () => {
-    const rig = await startDesktopRig({ login: 'chatgpt' });
+  test("is the login's default where the user had set none, once the region is known", async () => {
+    const answers = {};
+    const rig = await startDesktopRig({ login: 'chatgpt', simulator: { answers } });
     setBaseUrl(rig, `${rig.proxyUrl}/v1`);
     for (const [name, value] of Object.entries(rig.env)) vi.stubEnv(name, value);
     onTestFinished(() => void vi.unstubAllEnvs());
     const saved = { port: rig.ports.proxy, codexHome: rig.codexHome, provider: 'openai', isOpen: true };
 
     // Planned only: no recorder is given these hosts.
-    const { route } = await desktopOpening(homeAt(rig.home), {}, { ...saved, earlier: null, chosen: null });
+    const plan = () => desktopOpening(homeAt(rig.home), {}, { ...saved, earlier: null, chosen: null });
+    await expect(plan()).rejects.toThrow(/^Cannot route Codex Desktop: .*which region/);
 
-    expect(route).toMatchObject({
+    const account = {
+      id: 'acct',
+      workspace_backend_origin: 'https://localhost',
+      account_routing_override: 'NO_CONSTRAINT',
+    };
+    answers['/accounts/check'] = { accounts: [account] };
+    expect((await plan()).route).toMatchObject({
       upstream: { baseUrl: 'https://api.openai.com/v1' },
-      chatgptUpstream: { baseUrl: 'https://chatgpt.com/backend-api/codex' },
+      chatgptUpstream: { baseUrl: 'https://localhost/backend-api/codex' },
       onlyAccount: 'acct',
     });
   });

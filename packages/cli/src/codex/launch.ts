@@ -9,7 +9,7 @@ import { UnreadableConfig } from './layers.ts';
 import { localRouteVariables } from './local-models.ts';
 import { loopbackExemption } from './network.ts';
 import { masked, overrideArguments, type Redirect, withOverrides } from './overrides.ts';
-import { cannotRecord, responsesUrl, routeProviders } from './routing.ts';
+import { CannotRecord, responsesUrl, routeProviders } from './routing.ts';
 import { hasOption, type Tokens, tokenize } from './tokens.ts';
 
 export interface LaunchRequest extends Whereabouts {
@@ -62,14 +62,15 @@ export async function planLaunch(request: LaunchRequest): Promise<Launch> {
 
   const tokens = tokenize(args);
   const elsewhere = ['remote', 'cloud'].find((name) => hasOption(tokens, name));
-  if (elsewhere) throw cannotRecord(`a run with --${elsewhere}`, 'another process makes its model requests');
+  if (elsewhere)
+    throw new CannotRecord(`a run with --${elsewhere}`, 'another process makes its model requests');
 
   try {
     const config = await loadConfig(codex, { tokens, project, isHeadless: commandLine.mode === 'headless' });
     return { ...facts, ...(await routed(request, codex, config, tokens)) };
   } catch (error) {
     if (codexWillReject(error, tokens)) return { ...facts, ...untouched(request) };
-    throw error instanceof InvalidConfig ? cannotRecord('this run', error.message) : error;
+    throw error instanceof InvalidConfig ? new CannotRecord('this run', error.message) : error;
   }
 }
 

@@ -38,7 +38,7 @@ export async function routeProviders(
   for (const provider of providers) {
     const selected = provider.id === selectedId;
     const obstacle = obstacleTo(provider, residency);
-    if (obstacle && selected) throw cannotRecord(`provider "${provider.id}"`, obstacle);
+    if (obstacle && selected) throw new CannotRecord(`provider "${provider.id}"`, obstacle);
     if (obstacle) continue;
 
     const route = routeOf(provider, chatgptDestination(provider, residency, config), codex);
@@ -48,11 +48,16 @@ export async function routeProviders(
   return routings;
 }
 
-export function cannotRecord(what: string, why: string): UserError {
-  return new UserError(
-    `Cannot record ${what}: ${why}. To run Codex unrecorded, set BLACKBOX_DISABLE=1.`,
-    EXIT.blackboxFailed,
-  );
+export class CannotRecord extends UserError {
+  readonly why: string;
+
+  constructor(what: string, why: string) {
+    super(
+      `Cannot record ${what}: ${why}. To run Codex unrecorded, set BLACKBOX_DISABLE=1.`,
+      EXIT.blackboxFailed,
+    );
+    this.why = why;
+  }
 }
 
 /** Of a route's upstreams, the one that this login's requests take. */

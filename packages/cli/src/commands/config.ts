@@ -73,9 +73,10 @@ async function showDesktopLine(
   port: number,
   { json }: JsonOption,
 ): Promise<void> {
-  const route = await routeToRemember(home, settings, port);
+  const saved = readRoute(home);
+  const route = saved?.isOpen ? saved : await routeToRemember(home, settings, port);
   // The user may add the line before `up --desktop`, which could then no longer see the upstream.
-  saveRoute(home, route);
+  if (!route.isOpen) saveRoute(home, route);
   warnAbout(route, home, settings);
 
   if (json) {

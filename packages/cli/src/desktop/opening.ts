@@ -11,7 +11,7 @@ import { UnreadableConfig } from '../codex/layers.ts';
 import { accountOf } from '../codex/login.ts';
 import { networkSettings } from '../codex/network.ts';
 import { followsWorkspace } from '../codex/residency.ts';
-import { routeProviders } from '../codex/routing.ts';
+import { CannotRecord, routeProviders } from '../codex/routing.ts';
 import { tokenize } from '../codex/tokens.ts';
 import { detourOf, readRoute, type SavedRoute } from './saved-route.ts';
 
@@ -45,7 +45,7 @@ export async function desktopOpening(home: Home, settings: Config, saved: SavedR
 
   config.settings.model_provider = saved.provider;
   const [routings, windows] = await Promise.all([
-    routeProviders(codex, config, NO_ARGUMENTS),
+    routeProviders(codex, config, NO_ARGUMENTS).catch(withoutRunAdvice),
     contextWindows(codex, config.settings),
   ]);
   const routing = routings.find(({ selected }) => selected);
@@ -84,4 +84,8 @@ export async function readCodex(
       `${error.message} cannot be read as TOML. Correct it; starting \`codex\` shows the line.`,
     );
   }
+}
+
+function withoutRunAdvice(error: unknown): never {
+  throw error instanceof CannotRecord ? new UserError(`Cannot route Codex Desktop: ${error.why}.`) : error;
 }

@@ -21,7 +21,7 @@ export async function routeToRemember(home: Home, settings: Config, port: number
   const codexHome = codexHomeOf(process.env, process.cwd());
   const file = configFileIn(codexHome);
   const provider = await routableProvider(home, codexHome);
-  const route = { port, codexHome, provider, chosen, isOpen: saved?.isOpen ?? false };
+  const route = { port, codexHome, provider, chosen, isOpen: false };
 
   const baseUrl = baseUrlIn(readLayer(file).settings, provider);
   if (!isProxyUrl(baseUrl ?? '', port)) return { ...route, earlier: toSavedUrl(baseUrl) };
