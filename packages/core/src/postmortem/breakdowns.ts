@@ -1,5 +1,5 @@
 import { awaitedCall, type ToolResult, toolLabel, workingCalls } from '../model/tool.ts';
-import { contextFill, type Turn, totalsOf } from '../model/turn.ts';
+import { contextFill, isCounted, type Turn, totalsOf } from '../model/turn.ts';
 import { addTotals, NO_TOTALS } from '../model/usage.ts';
 import { groupBy, sumOf } from './lists.ts';
 import type { PurposeShare, Share, ThreadShare, ToolShare, ToolSpan } from './postmortem.ts';
@@ -34,7 +34,7 @@ export function byThread(turns: Turn[]): ThreadShare[] {
 
 /** The most tokens first. */
 export function byTool(turns: Turn[], spans: ToolSpan[], results: ToolResult[]): ToolShare[] {
-  const turnsOf = groupBy(turns, chargedTool);
+  const turnsOf = groupBy(turns.filter(isCounted), chargedTool);
   const callsOf = groupBy(
     turns.flatMap(({ tool_calls }) => workingCalls(tool_calls)),
     (call): string | null => toolLabel(call),

@@ -34,7 +34,7 @@ export interface FindingEntry {
   /** Severity, whether it still holds, its source and its place. */
   standing: string;
   summary: string;
-  nextAction: string;
+  advice: [label: string, text: string];
   evidence: string | null;
 }
 
@@ -58,7 +58,9 @@ export function outlineOf(report: Postmortem, limit: TurnLimit): Outline {
 }
 
 function headlineOf({ outcome: { verdict, state, cause } }: Postmortem): string {
-  return formatName(verdict ?? state) + (cause ? `: ${cause}` : '');
+  // A cause explains a failure. Beside a success it is a warning.
+  const link = verdict !== null && isSuccess(verdict) ? ', but with ' : ': ';
+  return formatName(verdict ?? state) + (cause ? link + cause : '');
 }
 
 export function toneOf({ verdict, state }: Pick<Outcome, 'verdict' | 'state'>): Outline['tone'] {
@@ -95,7 +97,7 @@ function entryOf(found: Finding, numbers: Map<number, number>): FindingEntry {
     severity: found.severity,
     standing: [found.severity, found.active ? 'active' : 'past', found.source, ...place].join(' · '),
     summary: found.summary,
-    nextAction: found.next_action,
+    advice: [found.active || found.severity === 'info' ? 'Next' : 'If it comes back', found.next_action],
     evidence: evidenceText(evidence),
   };
 }

@@ -140,7 +140,8 @@ function explanation({
 }: QuotaMove): string {
   if (unexplained === null)
     return 'The readings are too few to say how much of that the recorded turns explain.';
-  if (unexplained === 0) return 'By a rough estimate, the recorded turns explain it.';
+  if (unexplained === 0)
+    return 'By a rough estimate, the turns recorded meanwhile, in all sessions, explain it.';
   return (
     `By a rough estimate, no recorded turn explains ${formatPercent(unexplained / moved)} of that. ` +
     'Another machine, a cloud task or Codex run without Blackbox could have used it.'

@@ -20,6 +20,12 @@ test('every repeat is charged, and the first attempt is not', () => {
   ]);
 });
 
+test('the time that the repeated command ran is lost too', () => {
+  const slowFailures = rounds(5, (at) => [working(at), result(at + 800, { duration_ms: 700 })]);
+
+  expect(findingsAt(MINUTE, slowFailures)).toMatchObject([{ evidence: { lost_ms: 4 * (100 + 700) } }]);
+});
+
 test.each([
   ['an edit by another thread', (at) => [result(at, { ...EDIT, thread_id: 'child' })]],
   [

@@ -119,7 +119,9 @@ function afterResult(state: State, result: ToolResult, at: number, thresholds: T
   if (!result.failed) return { ...state, failures: others };
 
   const count = (repeated?.count ?? 0) + 1;
-  const waste = repeated && count > 1 ? addWaste(repeated.waste, caller?.waste ?? NO_WASTE) : NO_WASTE;
+  // Running a test again often takes far longer than deciding to.
+  const repeat = addWaste(caller?.waste ?? NO_WASTE, { ...NO_WASTE, ms: result.duration_ms ?? 0 });
+  const waste = repeated && count > 1 ? addWaste(repeated.waste, repeat) : NO_WASTE;
   const loops = isLoop(count, thresholds);
   const failure: Failure = {
     thread_id,

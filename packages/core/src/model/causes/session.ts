@@ -19,12 +19,12 @@ export const SESSION_CAUSES = {
   tool_loop: {
     source: 'rollout',
     meaning: 'The same call keeps failing in the same way, with no edit between.',
-    fix: 'Interrupt, and fix the failure or tell Codex another way.',
+    fix: 'Stop Codex if it is still at it; fix the failure, or tell it another way.',
   },
   reply_loop: {
     source: 'wire',
     meaning: 'The model keeps giving the same reply, with no tool call and no new input.',
-    fix: 'Interrupt, and look for a hook or goal that keeps restarting it.',
+    fix: 'Stop Codex if it is still at it; look for a hook or goal that keeps restarting it.',
   },
   compaction_loop: {
     source: 'wire',

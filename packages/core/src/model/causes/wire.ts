@@ -9,7 +9,7 @@ export const WIRE_CAUSES = {
   stream_cut: {
     source: 'wire',
     meaning: 'A reply ended before its last event.',
-    fix: 'Resend the prompt; if it repeats, look for a VPN, proxy or gateway that ends long connections.',
+    fix: 'Look for a VPN, proxy or gateway that ends long connections. Resend the prompt if Codex gave up.',
   },
   transport_fallback: {
     source: 'wire',

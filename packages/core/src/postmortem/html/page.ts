@@ -4,6 +4,7 @@ import {
   formatDuration,
   formatPercent,
   formatShortCount,
+  plural,
 } from '../../model/format.ts';
 import type { TurnLimit } from '../history.ts';
 import { type FindingEntry, type Outline, outlineOf } from '../outline.ts';
@@ -73,20 +74,25 @@ function tiles({ totals, time, lost, live }: Postmortem): Markup {
       ${tile(live ? 'Duration so far' : 'Duration', formatDuration(time.total_ms), `${formatDuration(time.model_ms)} on the model`)}
       ${tile('Turns', formatCount(totals.turns), `${formatCount(lost.retries)} repeated${unknown}`)}
       ${tile('Tokens', formatShortCount(totals.total_tokens), `${cached} of input cached`)}
-      ${tile('Cost', formatCost(totals), 'at API prices')}
+      ${tile('Cost', formatCost(totals), costNote(totals))}
     </dl>`;
+}
+
+function costNote({ cost_usd, unpriced_turns }: Postmortem['totals']): string {
+  if (cost_usd === null) return unpriced_turns > 0 ? 'config.toml can set a price' : 'no usage was reported';
+  return unpriced_turns > 0 ? `at API prices; ${plural(unpriced_turns, 'turn')} unpriced` : 'at API prices';
 }
 
 function findings(entries: FindingEntry[]): Markup | null {
   if (entries.length === 0) return null;
   const items = entries.map(
-    ({ cause, severity, standing, summary, nextAction, evidence }, index) => html`
+    ({ cause, severity, standing, summary, advice: [label, advice], evidence }, index) => html`
       <li id="finding-${index + 1}" class="${severity}">
         <span class="number">${index + 1}</span>
         <div>
           <h3>${cause} <small>${standing}</small></h3>
           <p>${prose(summary)}</p>
-          <p><b>Next:</b> ${prose(nextAction)}</p>
+          <p><b>${label}:</b> ${prose(advice)}</p>
           ${evidence && html`<p class="evidence">${evidence}</p>`}
         </div>
       </li>`,
