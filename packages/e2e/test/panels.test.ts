@@ -75,7 +75,7 @@ describeWithStack('Dashboard panels, from real Prometheus', () => {
         'Cache hit ratio': near(29_000 / 62_000),
         Cost: near(0.33),
       }),
-      Causes: { empty_output: 1 },
+      Causes: { empty_output: 1, model_fallback: 1, upstream_error: 1 },
       'Guard blocks': {},
       'Run verdicts': { completed: 1, no_work: 1 },
       'Model fallback': { [`${MODEL} → ${FALLBACK}`]: 1 },
@@ -113,6 +113,25 @@ describeWithStack('Dashboard panels, from real Prometheus', () => {
     await expect.poll(() => shown(rig, PANELS, DAY), POLL).toEqual(expected);
     const firing = async () => (await rig.query('ALERTS')).map(({ labels }) => labels.alertname).sort();
     await expect.poll(firing, POLL).toEqual(['CodexModelFallback', 'CodexRunDidNoWork']);
+  });
+
+  test('a loop, and the two rules that then refuse a request, show as causes and blocks', async () => {
+    const rig = await startStackRig(story([runs('ls missing')]), OPTIONS);
+    const titles = ['Causes', 'Guard blocks', 'Run verdicts', 'Requests by status'];
+    const panels = PANELS.filter(({ title }) => titles.includes(title));
+
+    expect((await rig.exec(['--max-turns', '2'])).code).toBe(12);
+    rig.configure('[guard]\nblock_on = ["tool_loop"]');
+    expect((await rig.exec()).code).toBe(12);
+
+    await expect
+      .poll(() => shown(rig, panels, HOUR), POLL)
+      .toEqual({
+        Causes: { budget_exceeded: 2, tool_loop: 1 },
+        'Guard blocks': { 'run.max_turns': 1, 'block_on.tool_loop': 1 },
+        'Run verdicts': { blocked: 2 },
+        'Requests by status': { completed: rig.simulator.served.turns, blocked: 2 },
+      });
   });
 
   test('cards keep their totals through a restart, and count nothing twice', async () => {
