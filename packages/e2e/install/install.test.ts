@@ -11,8 +11,9 @@ import { story } from '@blackbox/simulator/story';
 import { expect, onTestFinished, test } from 'vitest';
 
 const ROOT = resolve(import.meta.dirname, '../../..');
+const PATH = [join(ROOT, 'node_modules/.bin'), dirname(process.execPath), '/usr/bin', '/bin'].join(delimiter);
 
-test('a packed tarball, installed globally, records a real Codex run', async () => {
+test('a packed tarball, installed globally, records a real Codex run and plays the demo', async () => {
   const scratch = scratchFolder();
   const tarball = await npm(ROOT, 'pack', '--silent', '--pack-destination', scratch);
 
@@ -20,6 +21,9 @@ test('a packed tarball, installed globally, records a real Codex run', async () 
 
   expectWholePackage(prefix);
   await expectRecordedRun(prefix, scratch);
+  const env = { PATH, HOME: scratch };
+  const demo = await output(join(prefix, 'bin/blackbox'), ['demo', 'tool-loop'], scratch, env);
+  expect(demo).toContain('expected tool_loop, named tool_loop');
 });
 
 test('the last commit, installed globally from a git URL, records a real Codex run', async () => {
@@ -70,8 +74,7 @@ async function expectRecordedRun(prefix: string, scratch: string): Promise<void>
   const simulator = await startSimulator(story([runs('echo hello'), says('It printed hello.')]));
   onTestFinished(() => simulator.close());
   const codex = prepareScratchCodex(scratch, { origin: simulator.origin });
-  const path = [join(ROOT, 'node_modules/.bin'), dirname(process.execPath), '/usr/bin', '/bin'];
-  const env = { ...codex.env, PATH: path.join(delimiter), BLACKBOX_HOME: join(scratch, 'blackbox') };
+  const env = { ...codex.env, PATH, BLACKBOX_HOME: join(scratch, 'blackbox') };
   const blackbox = (...args: string[]) => output(join(prefix, 'bin/blackbox'), args, codex.project, env);
 
   try {

@@ -2,7 +2,7 @@ import { GUARD_DRILLS } from '@blackbox/simulator/drills/guard';
 import { runs, says, spawnsAgent } from '@blackbox/simulator/reply';
 import { story } from '@blackbox/simulator/story';
 import { describe, expect, test } from 'vitest';
-import { agreedDecision, testDrills } from './fixtures/drill.ts';
+import { agreedDecision, playDrill, testDrills } from './fixtures/drill.ts';
 import { expectEnd, WITH_RECEIPT } from './fixtures/processes.ts';
 import { hold, killRecorder, sendTurn } from './fixtures/recorder.ts';
 import { CODEX_VERSIONS, startRig, TRANSPORTS } from './fixtures/rig.ts';
@@ -25,6 +25,15 @@ describe.each(TRANSPORTS)('over %s', (transport) => {
     expect(rig.turns().map(({ status }) => status)).toEqual(['completed', 'completed', 'blocked']);
     expect(rig.simulator.served.turns).toBe(2);
     expect(await rig.metrics()).toContain('codex_blackbox_guard_blocks_total{rule="run.max_turns"} 1');
+  });
+
+  test("an endless run's subagent spends from the same budget", async () => {
+    const { rig, played } = await playDrill(GUARD_DRILLS[0], transport);
+
+    expect(played.exitCode).toBe(12);
+    const { by_thread, totals } = await rig.json('postmortem');
+    expect(totals.total_tokens).toBeGreaterThanOrEqual(150_000);
+    expect(by_thread.map((thread) => thread.totals.total_tokens < 150_000)).toEqual([true, true]);
   });
 
   test('a limit on turns is never passed by subagents working at once', async () => {

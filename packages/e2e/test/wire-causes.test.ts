@@ -48,6 +48,8 @@ describe.each(TRANSPORTS)('over %s', (transport) => {
         cause: 'stream_stalled',
         reason: expect.stringContaining('mid-stream'),
       });
+    // `watch` hears of it on the recorder's next tick.
+    await expect.poll(() => agreedDecision(rig)).toMatchObject({ state: 'careful', cause: 'stream_stalled' });
     expect(rig.turns()).toMatchObject([{ status: 'in_flight' }]);
   });
 });

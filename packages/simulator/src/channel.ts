@@ -72,7 +72,13 @@ export function socketChannel(client: WebSocket, socket: Socket, reply: Reply, s
       if (reply.quota) send(quotaEvent(reply.quota));
     },
     async send(event) {
-      send(event);
+      // A socket has no headers of its own for each reply, so they ride in its first event.
+      const hasHeaders = reply.headers && event.type === 'response.created';
+      send(
+        hasHeaders
+          ? { ...event, response: { ...(event.response as object), headers: reply.headers } }
+          : event,
+      );
       if (socket.writableNeedDrain) await once(socket, 'drain', { signal });
     },
     refuse: (status, error) => send({ type: 'error', status, error, headers: reply.headers }),

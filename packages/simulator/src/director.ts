@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Performance } from './play.ts';
-import type { Reply, Tokens } from './reply.ts';
+import type { Reply, Tokens, Toolset } from './reply.ts';
 import type { Item, ModelRequest } from './request.ts';
 import type { Scenario } from './story.ts';
 
@@ -15,7 +15,7 @@ export interface Served {
 }
 
 interface ThreadMemory {
-  codeMode: boolean;
+  toolset: Toolset;
   lastInput: number;
 }
 
@@ -52,7 +52,7 @@ export class Director {
       reply,
       responseId: `resp_${id}`,
       model: reply.servedModel ?? request.body.model,
-      items: reply.items(thread.codeMode).map((item, index) => withIds(item, `${id}_${index}`)),
+      items: reply.items(thread.toolset).map((item, index) => withIds(item, `${id}_${index}`)),
       tokens,
       onBilled: () => this.#bill(request, reply, tokens),
     };
@@ -63,16 +63,16 @@ export class Director {
     const reply = this.#scenario(request);
     this.#count += 1;
     const id = `${this.#idPrefix}${this.#count}`;
-    const items = reply.items(true).map((item, index) => withIds(item, `${id}_${index}`));
+    const items = reply.items('script').map((item, index) => withIds(item, `${id}_${index}`));
     const tokens = reply.tokens ?? null;
     return { reply, responseId: `resp_${id}`, model: reply.servedModel, items, tokens, onBilled() {} };
   }
 
   #thread(request: ModelRequest): ThreadMemory {
-    const thread = this.#threads.get(request.threadId) ?? { codeMode: false, lastInput: 0 };
+    const thread = this.#threads.get(request.threadId) ?? { toolset: 'shell_only', lastInput: 0 };
     this.#threads.set(request.threadId, thread);
     // A socket declares its tools once, in its first request.
-    thread.codeMode ||= declaresCodeMode(request);
+    if (thread.toolset === 'shell_only') thread.toolset = declaredToolset(request);
     return thread;
   }
 
@@ -95,9 +95,11 @@ export class Director {
   }
 }
 
-function declaresCodeMode({ body }: ModelRequest): boolean {
+function declaredToolset({ body }: ModelRequest): Toolset {
   const declarations = [body.tools, body.input?.filter?.((item) => item?.type === 'additional_tools')];
-  return JSON.stringify(declarations).includes('"name":"exec"');
+  const text = JSON.stringify(declarations);
+  if (text.includes('"name":"exec"')) return 'script';
+  return text.includes('"name":"apply_patch"') ? 'direct' : 'shell_only';
 }
 
 function withIds(item: Item, id: string): Item {

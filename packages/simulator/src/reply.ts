@@ -29,9 +29,11 @@ export interface Framing {
   splitCharacters?: boolean;
 }
 
+/** How a thread calls its tools. A model that Codex does not know gets a shell, and no tool for patches. */
+export type Toolset = 'script' | 'direct' | 'shell_only';
+
 export interface Reply {
-  /** `codeMode` tells whether this thread calls its tools from a script or directly. */
-  items: (codeMode: boolean) => Item[];
+  items: (toolset: Toolset) => Item[];
   ending: Ending;
   /** Default: a prompt that grows, and is mostly cached, turn by turn. `null` reports no usage. */
   tokens?: Tokens | null;
@@ -83,20 +85,20 @@ export function runs(command: string, options?: ReplyOptions): Reply {
   // Codex hands a command back unfinished after ten seconds unless it is told to wait longer.
   const input = { cmd: command, login: false, yield_time_ms: 30_000 };
   const source = `text(await tools.exec_command(${JSON.stringify(input)}))`;
-  const items = (codeMode: boolean): Item[] => [
-    codeMode ? script(source) : functionCall('exec_command', input),
+  const items = (toolset: Toolset): Item[] => [
+    toolset === 'script' ? script(source) : functionCall('exec_command', input),
   ];
   return replies([], { items, ...options });
 }
 
 export function addsFile(path: string, line: string, options?: ReplyOptions): Reply {
   const patch = `*** Begin Patch\n*** Add File: ${path}\n+${line}\n*** End Patch\n`;
-  const items = (codeMode: boolean): Item[] => [
-    codeMode
-      ? script(`text(await tools.apply_patch(${JSON.stringify(patch)}))`)
-      : { type: 'custom_tool_call', name: 'apply_patch', input: patch },
-  ];
-  return replies([], { items, ...options });
+  const calls: Record<Toolset, Item> = {
+    script: script(`text(await tools.apply_patch(${JSON.stringify(patch)}))`),
+    direct: { type: 'custom_tool_call', name: 'apply_patch', input: patch },
+    shell_only: functionCall('exec_command', { cmd: `apply_patch <<'PATCH'\n${patch}PATCH`, login: false }),
+  };
+  return replies([], { items: (toolset) => [calls[toolset]], ...options });
 }
 
 export function spawnsAgent(name: string, options?: ReplyOptions): Reply {

@@ -7,6 +7,7 @@ import type { Drill } from '@blackbox/simulator/drills/drill';
 import pLimit from 'p-limit';
 import { quote } from 'shell-quote';
 import { examineCodex, type InstalledCodex } from '../demo/codex.ts';
+import { showDashboard } from '../demo/dashboard.ts';
 import { type Outcome, perform } from '../demo/perform.ts';
 import { programmeOf } from '../demo/programme.ts';
 import { drillJson, listText, outcomeJson, outcomeText } from '../demo/report.ts';
@@ -35,6 +36,7 @@ export async function demo(names: string[], options: Options): Promise<void> {
     introduce(codex);
     const outcomes = await play(programme, (drill) => perform(drill, stage, codex, stop), options);
     conclude(outcomes, codex, options.keep === undefined ? null : stage.home.folder, options);
+    if (process.stdin.isTTY && process.stdout.isTTY && !options.json) await showDashboard(stage.home, stop);
   } catch (error) {
     if (!stop.aborted) throw error;
     process.exitCode = SIGNAL_BASE + stop.reason;

@@ -15,6 +15,7 @@ import {
   transportsOf,
 } from '@blackbox/simulator/drills/drill';
 import { type Blackbox, missesOf } from '@blackbox/simulator/drills/judge';
+import { unhurried } from '@blackbox/simulator/drills/lifelike';
 import { startSimulator } from '@blackbox/simulator/server';
 import { type InstalledCodex, type Surroundings, surroundings } from './codex.ts';
 import type { Stage } from './stage.ts';
@@ -43,7 +44,10 @@ export async function perform(
   const home = config ? homeAt(join(root, 'records')) : stage.home;
   if (config) await stage.startRecorder(home, config);
 
-  const simulator = await startSimulator(drill.scenario(), simulatorOptionsOf(drill, transportsOf(drill)[0]));
+  const simulator = await startSimulator(
+    unhurried(drill.scenario()),
+    simulatorOptionsOf(drill, transportsOf(drill)[0]),
+  );
   try {
     const project = join('..', '..', drill.project ?? drill.name);
     const { cwd, env } = surroundings(root, { ...drill.codex, project, origin: simulator.origin });
@@ -60,7 +64,10 @@ export async function perform(
     );
 
     const written = readTextIfPresent(receiptFile);
-    if (!written) throw new UserError(`The scenario ${drill.name} could not run.\n${run.stderr.trim()}`);
+    if (!written)
+      throw new UserError(
+        `The scenario ${drill.name} could not run.\n${run.stderr.replace(/^blackbox: /gm, '').trim()}`,
+      );
     const receipt: Receipt = JSON.parse(written);
     const played = { exitCode: run.code, receipt, served: simulator.served };
     return { drill, receipt, misses: await missesOf(drill, played, (args) => blackbox(args, place, signal)) };

@@ -1,4 +1,4 @@
-import { existsSync, mkdtempSync, readdirSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { saveAddress } from '@blackbox/core/home/address';
@@ -9,8 +9,9 @@ import {
   type Home,
   homeAt,
   PRIVATE_FILE,
+  PRIVATE_FOLDER,
 } from '@blackbox/core/home/paths';
-import { EXIT, UserError } from '@blackbox/core/model/errors';
+import { codeOf, EXIT, messageOf, UserError } from '@blackbox/core/model/errors';
 import { ANY_PORT, ensureRecorder, stopRunningRecorder } from '../stack/recorder.ts';
 
 /** The demo's own folders and recorders. Nothing outside them is written. */
@@ -54,8 +55,11 @@ function folderToKeep(typed: string): string {
 
   if (typed.trim() === '') refuse('names no folder');
   if (folder === findHome().folder) refuse('is the data folder for your real records');
-  if (!existsSync(folder)) return folder;
-  if (!statSync(folder).isDirectory()) refuse('is a file');
+  try {
+    mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
+  } catch (error) {
+    refuse(codeOf(error) === 'EEXIST' ? 'is a file' : `cannot be made (${messageOf(error)})`);
+  }
   if (readdirSync(folder).length > 0) refuse('is not empty');
   return folder;
 }

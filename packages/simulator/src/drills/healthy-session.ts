@@ -31,6 +31,13 @@ export const HEALTHY_SESSION_DRILLS: Drill[] = [
   },
   {
     ...HEALTHY,
+    name: 'fix-local-model',
+    story: 'A test fails, is rerun after each patch, and passes, with a model that has no tool for patches.',
+    codexFlags: ['-m', 'qwen3-coder'],
+    scenario: fixesTest((file) => addsFile(file, 'yes')),
+  },
+  {
+    ...HEALTHY,
     name: 'fix-ephemeral',
     story: 'A test fails, is rerun after each patch, and passes, where Codex keeps no session file.',
     codexFlags: ['--ephemeral'],

@@ -1,5 +1,5 @@
 import type { Reply, Tokens } from '../reply.ts';
-import type { Step } from '../story.ts';
+import type { Scenario, Step } from '../story.ts';
 
 /** A reply, the tokens that the model writes for it, and the tokens that its tool's result adds to the prompt. */
 export type Beat = [reply: Reply, writes: number, reads?: number];
@@ -12,9 +12,9 @@ const MS_PER_TOKEN = 0.9;
 const TOKENS_PER_DELTA = 12;
 
 /** One thread's replies, billed and paced as a real model's are: a prompt that grows, and is cached but for its end. */
-export function lifelike(firstPrompt: number, beats: Beat[]): Reply[] {
+export function lifelike(firstPrompt: number, beats: Beat[], firstCached = 0): Reply[] {
   let input = firstPrompt;
-  let cached = 0;
+  let cached = firstCached;
 
   return beats.map(([reply, output, reads = 0]) => {
     const tokens = { input, cached, output, reasoning: Math.round(output * REASONING_SHARE) };
@@ -22,6 +22,14 @@ export function lifelike(firstPrompt: number, beats: Beat[]): Reply[] {
     input += output + reads;
     return { ...reply, tokens, ...paceOf(tokens) };
   });
+}
+
+/** Gives a moment's delay to the replies that have no pace of their own, which tests want at once. */
+export function unhurried(scenario: Scenario): Scenario {
+  return (request) => {
+    const reply = scenario(request);
+    return request.kind === 'prewarm' ? reply : { latencyMs: 160, thinkMs: 140, ...reply };
+  };
 }
 
 function paceOf({ input, cached, output, reasoning }: Required<Tokens>): Partial<Reply> {

@@ -125,6 +125,21 @@ export const SESSION_DRILLS: Drill[] = [
     state: 'ended',
   },
   {
+    name: 'cache-expired',
+    story: 'The cache expires during a pause. The five minutes that takes are cut to one second here.',
+    codexFlags: ['-m', 'gpt-5.5'],
+    thresholds: 'cache_pause = "1s"',
+    scenario: () =>
+      story([
+        runs('ls', billed(80_000)),
+        runs('sleep 1.1', billed(82_000, 80_000)),
+        says('Done.', billed(84_000)),
+      ]),
+    expected: { cause: 'cache_miss', severity: 'info', active: true },
+    exitCode: 0,
+    state: 'ended',
+  },
+  {
     name: 'polling-drain',
     story: 'The model spends ten turns waiting for a build, and resends its whole context with each.',
     scenario: () =>
@@ -172,15 +187,26 @@ export const SESSION_DRILLS: Drill[] = [
     name: 'quota-low',
     story: 'The weekly quota is 93% used, with two days to go.',
     codex: { login: 'chatgpt' },
-    scenario: () => {
-      const resetAt = Math.round(Date.now() / 1000) + 2 * 86_400;
-      return story([says('Done.', { quota: [{ usedPercent: 93, windowMinutes: 7 * 1440, resetAt }] })]);
-    },
+    scenario: () => weeklyQuota(93, 2),
     expected: { cause: 'quota_low', severity: 'careful', active: true },
     exitCode: 0,
     state: 'ended',
   },
+  {
+    name: 'quota-on-course',
+    story: 'The weekly quota is 60% used after two days, and on course to run out.',
+    codex: { login: 'chatgpt' },
+    scenario: () => weeklyQuota(60, 5),
+    expected: { cause: 'quota_low', severity: 'info', active: true },
+    exitCode: 0,
+    state: 'ended',
+  },
 ];
+
+function weeklyQuota(usedPercent: number, daysLeft: number): Scenario {
+  const resetAt = Math.round(Date.now() / 1000) + daysLeft * 86_400;
+  return story([says('Done.', { quota: [{ usedPercent, windowMinutes: 7 * 1440, resetAt }] })]);
+}
 
 /** No subagent answers until all have asked, so that they are at work together however slow the machine. */
 function crowd(size: number): Scenario {

@@ -1,5 +1,16 @@
 import type { Cause } from '@blackbox/core/model/causes';
-import { cutsStream, fails, refuses, replies, runs, says, stalls, stopsShort } from '../reply.ts';
+import {
+  cutsStream,
+  fails,
+  refuses,
+  replies,
+  runs,
+  type StallPoint,
+  says,
+  stalls,
+  stopsShort,
+  type Toolset,
+} from '../reply.ts';
 import { story } from '../story.ts';
 import type { Drill } from './drill.ts';
 
@@ -30,15 +41,32 @@ function fatal(cause: Cause, severity: 'stop' | 'cooldown' = 'stop'): Outcome {
   return { expected: { cause, severity, active: true }, exitCode: 1, state: severity };
 }
 
-/** A drill for each cause on the wire but `tls_error`, which needs a certificate. */
-export const WIRE_DRILLS: Drill[] = [
-  {
-    name: 'stream-stalled',
-    story: 'The model sends nothing but keepalives, which Codex alone would wait on forever.',
-    scenario: () => story([stalls('keepalives_only'), DONE]),
+function stallDrill(name: string, at: StallPoint, what: string): Drill {
+  return {
+    name,
+    story: what,
+    scenario: () => story([stalls(at), DONE]),
+    // On a socket there are no headers to wait for.
+    transports: at === 'before_headers' ? ['sse'] : undefined,
     runFlags: ['--stall-timeout', '2s'],
     ...cured('stream_stalled'),
-  },
+  };
+}
+
+/** A drill for each cause on the wire but `tls_error`, which needs a certificate. */
+export const WIRE_DRILLS: Drill[] = [
+  stallDrill(
+    'stream-stalled',
+    'keepalives_only',
+    'The model sends nothing but keepalives, which Codex alone would wait on forever.',
+  ),
+  stallDrill(
+    'stalled-before-headers',
+    'before_headers',
+    'The server takes the request, and sends no headers.',
+  ),
+  stallDrill('stalled-before-reply', 'before_first_event', 'The server sends its headers, and then nothing.'),
+  stallDrill('stalled-mid-stream', 'mid_stream', 'The reply begins, and then falls silent.'),
   {
     name: 'stream-cut',
     story: 'A gateway resets the connection in the middle of a reply, and the retry gets through.',
@@ -71,12 +99,32 @@ export const WIRE_DRILLS: Drill[] = [
     ...fatal('wrong_base_url'),
   },
   {
+    name: 'wrong-base-url-http',
+    story: 'The same mistake, with a provider that has no WebSocket.',
+    scenario: () => story([DONE]),
+    transports: ['sse'],
+    simulator: { basePath: '' },
+    codex: { provider: 'custom', tables: 'stream_max_retries = 1' },
+    ...fatal('wrong_base_url'),
+  },
+  {
     name: 'upstream-unreachable',
     story: 'The outbound proxy will not connect to the provider, and Codex alone would retry forever.',
     scenario: () => story([DONE]),
     transports: ['websocket'],
     // The simulator is that proxy, so the name is never looked up.
     codexFlags: ['-c', 'openai_base_url="https://models.invalid/v1"'],
+    runFlags: ['--outage-timeout', '1s'],
+    ...fatal('upstream_unreachable'),
+    exitCode: 124,
+  },
+  {
+    name: 'upstream-unreachable-http',
+    story: 'The same outage, with a provider that has no WebSocket.',
+    scenario: () => story([DONE]),
+    transports: ['sse'],
+    codex: { provider: 'custom' },
+    codexFlags: ['-c', 'model_providers.local.base_url="https://models.invalid/v1"'],
     runFlags: ['--outage-timeout', '1s'],
     ...fatal('upstream_unreachable'),
     exitCode: 124,
@@ -113,6 +161,14 @@ export const WIRE_DRILLS: Drill[] = [
     scenario: () =>
       story([fails('rate_limit_exceeded', 'Rate limit reached. Please try again in 300ms.'), DONE]),
     ...cured('rate_limited'),
+  },
+  {
+    name: 'rate-limited-for-long',
+    story: 'The provider answers 429, and asks for a pause of ten minutes.',
+    scenario: () =>
+      story([refuses(429, { code: 'rate_limit_exceeded' }, { headers: { 'retry-after': '600' } })]),
+    ...IMPATIENT,
+    ...fatal('rate_limited', 'cooldown'),
   },
   {
     name: 'provider-overloaded',
@@ -205,9 +261,9 @@ export const WIRE_DRILLS: Drill[] = [
     story: 'A local model spills out of GPU memory, and its output slows to a crawl.',
     scenario: () => {
       const thinksAloud = says('I will look at the repository first.');
-      const items = (codeMode: boolean) => [
-        ...thinksAloud.items(codeMode),
-        ...runs(LOOKS_AROUND).items(codeMode),
+      const items = (toolset: Toolset) => [
+        ...thinksAloud.items(toolset),
+        ...runs(LOOKS_AROUND).items(toolset),
       ];
       return story([
         replies([], { items, deltas: 500, deltaPauseMs: 3, tokens: { input: 9001, output: 500 } }),
@@ -224,6 +280,12 @@ export const WIRE_DRILLS: Drill[] = [
         runs(LOOKS_AROUND),
         ({ body }) => says('The task is done.', { servedModel: `${body.model}-mini` }),
       ]),
+    ...lasting('model_fallback'),
+  },
+  {
+    name: 'model-fallback-by-header',
+    story: 'The reply names the model that was asked for, and a header admits to another.',
+    scenario: () => story([says('The task is done.', { headers: { 'openai-model': 'gpt-5.2' } })]),
     ...lasting('model_fallback'),
   },
   {

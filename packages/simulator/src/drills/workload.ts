@@ -1,5 +1,5 @@
 import { addsFile, cutsStream, runs, says, spawnsAgent, waitsForAgent } from '../reply.ts';
-import { story } from '../story.ts';
+import { type Scenario, story } from '../story.ts';
 import { type Drill, HEALTHY } from './drill.ts';
 import { type Beat, lifelike, plan } from './lifelike.ts';
 import { compacts } from './props.ts';
@@ -12,6 +12,12 @@ const LISTS = runs('ls -R');
 const CART_TEST =
   "import { equal } from 'node:assert'; import { total } from './total.mjs'; equal(total([10, 20]), 30);";
 const RUNS_CART_TEST = runs('node --test cart/total.test.mjs');
+const REVIEWS_A_PART: Beat[] = [
+  [LISTS, 143, 7_950],
+  [runs('find . -name "*.sql"'), 377, 11_260],
+  [STATUS, 268, 3_105],
+  [says('My part has one defect.'), 824],
+];
 
 /** Ordinary sessions in several projects. The commands and patches are real; the sizes are the script's. */
 export const WORKLOAD: Drill[] = [
@@ -58,13 +64,15 @@ export const WORKLOAD: Drill[] = [
         [addsFile('REVIEW.md', 'Refunds are not idempotent.'), 1_845, 60],
         [says('The review is in REVIEW.md.'), 702],
       ]);
-      const subagent = lifelike(12_388, [
-        [LISTS, 143, 7_950],
-        [runs('find . -name "*.sql"'), 377, 11_260],
-        [STATUS, 268, 3_105],
-        [says('My part has one defect.'), 824],
-      ]);
-      return story(onPlan(steps), { subagent: onPlan(subagent) });
+      const parts = Object.entries({ invoices: 1, refunds: 1.7, webhooks: 0.6 }).map(([name, size]) => {
+        const beats = REVIEWS_A_PART.map(
+          ([reply, writes, reads = 0]): Beat => [reply, Math.round(writes * size), Math.round(reads * size)],
+        );
+        return [`/root/${name}`, story([], { subagent: onPlan(lifelike(12_388, beats)) })] as const;
+      });
+      const agents = new Map<unknown, Scenario>(parts);
+      const main = story(onPlan(steps));
+      return (request) => (agents.get(request.metadata.agent_name) ?? main)(request);
     },
   },
   {
@@ -88,7 +96,7 @@ export const WORKLOAD: Drill[] = [
         [says('All five tables are migrated.'), 460],
       ]);
       return story(onPlan([...lifelike(13_870, rounds), ...afterwards]), {
-        compaction: onPlan(lifelike(247_300, [[compacts(247_300), 2_150]])),
+        compaction: onPlan(lifelike(247_300, [[compacts(247_300), 2_150]], 246_016)),
       });
     },
   },
