@@ -1,6 +1,6 @@
 import { HEALTHY_WIRE_DRILLS } from '@blackbox/simulator/drills/healthy-wire';
 import { WIRE_DRILLS } from '@blackbox/simulator/drills/wire';
-import { says, stopsShort } from '@blackbox/simulator/reply';
+import { refuses, says, stopsShort } from '@blackbox/simulator/reply';
 import { startSimulator } from '@blackbox/simulator/server';
 import { story } from '@blackbox/simulator/story';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -33,6 +33,17 @@ describe.each(TRANSPORTS)('over %s', (transport) => {
     expect(rig.stored('events')).toContainEqual(
       expect.objectContaining({ type: 'session_end', cause: 'tls_error' }),
     );
+  });
+
+  test('while Codex sits out a long Retry-After, every surface says Cooldown, and until when', async () => {
+    const refusal = refuses(429, { code: 'rate_limit_exceeded' }, { headers: { 'retry-after': '600' } });
+    const rig = await startRig(story([refusal]), { transport });
+    const earliest = Date.now() + 600_000;
+
+    rig.exec();
+
+    await expect.poll(() => agreedDecision(rig)).toMatchObject({ state: 'cooldown', cause: 'rate_limited' });
+    expect((await rig.json('status')).until).toBeGreaterThanOrEqual(earliest);
   });
 
   test('a reply that falls silent is Careful while it is still in flight', async () => {

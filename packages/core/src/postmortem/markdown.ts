@@ -39,8 +39,15 @@ function tableText({ columns, rows, gap }: Table): string {
   return [titles, line(columns.map(({ align }) => (align ? '--:' : '---'))), ...body].join('\n');
 }
 
-function findingBlocks({ cause, standing, summary, advice, evidence }: FindingEntry): string[] {
-  const items = [labelled('Seen', summary), labelled(...advice)];
+function findingBlocks({
+  cause,
+  standing,
+  summary,
+  nextLabel,
+  nextAction,
+  evidence,
+}: FindingEntry): string[] {
+  const items = [labelled('Seen', summary), labelled(nextLabel, nextAction)];
   if (evidence) items.push(labelled('Evidence', evidence));
   return [`### ${markdownText(`${cause} (${standing})`)}`, items.map((item) => `- ${item}`).join('\n')];
 }

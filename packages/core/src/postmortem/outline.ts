@@ -34,7 +34,8 @@ export interface FindingEntry {
   /** Severity, whether it still holds, its source and its place. */
   standing: string;
   summary: string;
-  advice: [label: string, text: string];
+  nextLabel: string;
+  nextAction: string;
   evidence: string | null;
 }
 
@@ -97,7 +98,8 @@ function entryOf(found: Finding, numbers: Map<number, number>): FindingEntry {
     severity: found.severity,
     standing: [found.severity, found.active ? 'active' : 'past', found.source, ...place].join(' · '),
     summary: found.summary,
-    advice: [found.active || found.severity === 'info' ? 'Next' : 'If it comes back', found.next_action],
+    nextLabel: found.active || found.severity === 'info' ? 'Next' : 'If it comes back',
+    nextAction: found.next_action,
     evidence: evidenceText(evidence),
   };
 }

@@ -40,7 +40,7 @@ function tableLines({ columns, rows, gap }: Table): string[] {
   return gap ? lines.toSpliced(1 + gap.before, 0, `   … ${gap.text}`) : lines;
 }
 
-function findingLines({ cause, standing, summary, advice, evidence }: FindingEntry): string[] {
-  const details = [summary, advice.join(': '), ...(evidence ? [`Evidence: ${evidence}`] : [])];
+function findingLines({ cause, standing, summary, nextLabel, nextAction, evidence }: FindingEntry): string[] {
+  const details = [summary, `${nextLabel}: ${nextAction}`, ...(evidence ? [`Evidence: ${evidence}`] : [])];
   return [`${cause} (${standing})`, ...details.map((line) => `  ${line}`)];
 }

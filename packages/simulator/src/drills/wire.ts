@@ -163,14 +163,6 @@ export const WIRE_DRILLS: Drill[] = [
     ...cured('rate_limited'),
   },
   {
-    name: 'rate-limited-for-long',
-    story: 'The provider answers 429, and asks for a pause of ten minutes.',
-    scenario: () =>
-      story([refuses(429, { code: 'rate_limit_exceeded' }, { headers: { 'retry-after': '600' } })]),
-    ...IMPATIENT,
-    ...fatal('rate_limited', 'cooldown'),
-  },
-  {
     name: 'provider-overloaded',
     story: 'Inside a reply that began well, the provider says that it is overloaded, and holds the line.',
     scenario: () =>
@@ -267,7 +259,7 @@ export const WIRE_DRILLS: Drill[] = [
       ];
       return story([
         replies([], { items, deltas: 500, deltaPauseMs: 3, tokens: { input: 9001, output: 500 } }),
-        says('The task is done.', { deltas: 20, deltaPauseMs: 150, tokens: { input: 9600, output: 20 } }),
+        says('The task is done.', { deltas: 20, deltaPauseMs: 250, tokens: { input: 9600, output: 20 } }),
       ]);
     },
     ...lasting('slow_generation'),

@@ -26,14 +26,22 @@ export function Standing({ verdict, state }: Pick<Outcome, 'verdict' | 'state'>)
 }
 
 /** What was seen, and what to do about it. */
-export function Advice({ summary, nextAction }: { summary: string; nextAction: string }) {
+export function Advice({
+  summary,
+  nextLabel = 'Next',
+  nextAction,
+}: {
+  summary: string;
+  nextLabel?: string;
+  nextAction: string;
+}) {
   return (
     <div class="advice">
       <p>
         <Prose text={summary} />
       </p>
       <p class="muted">
-        <b>Next</b> <Prose text={nextAction} />
+        <b>{nextLabel}</b> <Prose text={nextAction} />
       </p>
     </div>
   );

@@ -86,13 +86,13 @@ function costNote({ cost_usd, unpriced_turns }: Postmortem['totals']): string {
 function findings(entries: FindingEntry[]): Markup | null {
   if (entries.length === 0) return null;
   const items = entries.map(
-    ({ cause, severity, standing, summary, advice: [label, advice], evidence }, index) => html`
+    ({ cause, severity, standing, summary, nextLabel, nextAction, evidence }, index) => html`
       <li id="finding-${index + 1}" class="${severity}">
         <span class="number">${index + 1}</span>
         <div>
           <h3>${cause} <small>${standing}</small></h3>
           <p>${prose(summary)}</p>
-          <p><b>${label}:</b> ${prose(advice)}</p>
+          <p><b>${nextLabel}:</b> ${prose(nextAction)}</p>
           ${evidence && html`<p class="evidence">${evidence}</p>`}
         </div>
       </li>`,
