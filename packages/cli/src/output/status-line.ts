@@ -29,7 +29,7 @@ export async function statusLine(
 
   // Measuring wide characters takes a library that is slow to load, and recorded names seldom have any.
   const isNarrow = wishes.every(([, text]) => /^[ -~]*$/.test(text));
-  const widthOf = isNarrow ? (text: string) => text.length : (await import('string-width')).default;
+  const widthOf = isNarrow ? (text: string) => text.length : (await import('fast-string-width')).default;
   const textsOf = (parts: Parts): string[] => PART_NAMES.flatMap((part) => parts[part] ?? []);
   const spare = (parts: Parts): number =>
     (width ?? Infinity) - widthOf([state, ...textsOf(parts)].join(SEPARATOR));

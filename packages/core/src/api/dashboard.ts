@@ -4,7 +4,6 @@ import { FORMATS, type Format } from '../postmortem/formats.ts';
 import type { Access } from './access.ts';
 import type { ApiContext } from './app.ts';
 import { EventStream } from './event-stream.ts';
-import { nowView } from './now.ts';
 import { Reader } from './reader.ts';
 import type { Question } from './reader.worker.ts';
 
@@ -20,29 +19,24 @@ const CONTENT_TYPES: Record<Format, string> = {
 export function dashboardRoutes({ recorder, databasePath, noteUse }: ApiContext, access: Access): Router {
   const reader = new Reader(databasePath);
 
-  async function answer(
-    response: Response,
-    question: Question,
-    format: Format,
-    refusal: number,
-  ): Promise<void> {
+  async function answer(response: Response, question: Question): Promise<void> {
     const read = await reader.ask(question, () => !response.destroyed);
     if (read === null) return;
-    if ('error' in read) response.status(refusal).json(read);
-    else response.type(CONTENT_TYPES[format]).end(read.body);
+    const isSession = question.view === 'session';
+    if ('error' in read) response.status(isSession ? 404 : 400).json(read);
+    else response.type(CONTENT_TYPES[isSession ? question.format : 'json']).end(read.body);
   }
 
   return Router()
-    .get('/now', (_request, response) => {
-      response.json(nowView(recorder.database, recorder.state().problems, Date.now()));
-    })
-    .get('/sessions/:id', (request, response) => {
-      const format = formatOf(request);
-      return answer(response, { view: 'session', id: request.params.id, format }, format, 404);
-    })
+    .get('/now', (_request, response) =>
+      answer(response, { view: 'now', problems: recorder.state().problems }),
+    )
+    .get('/sessions/:id', (request, response) =>
+      answer(response, { view: 'session', id: request.params.id, format: formatOf(request) }),
+    )
     .get('/overview', (request, response) => {
       const query = Object.fromEntries(OVERVIEW_PARAMETERS.map((name) => [name, parameter(request, name)]));
-      return answer(response, { view: 'overview', query }, 'json', 400);
+      return answer(response, { view: 'overview', query });
     })
     .get('/events', (request, response) => {
       new EventStream(recorder, response, cursorOf(request)).start(() => {

@@ -4,7 +4,7 @@ import type { Answer, Question } from './reader.worker.ts';
 
 const IDLE_MS = 30_000;
 
-/** Answers the questions that read much, one at a time and in a worker, so that the proxy never waits for them. */
+/** Reads the dashboard's views, one at a time and in a worker, so that the proxy never waits for them. */
 export class Reader {
   readonly #databasePath: string;
   #worker: Worker | null = null;

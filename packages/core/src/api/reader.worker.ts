@@ -7,10 +7,13 @@ import { openForReading } from '../store/database.ts';
 import { findSession } from '../store/sessions.ts';
 import { overviewOf } from '../usage/overview.ts';
 import { rangeOf, type UsageQuery } from '../usage/range.ts';
+import { nowView } from './now.ts';
 import type { Refusal } from './views.ts';
 
 export type Question =
-  { view: 'session'; id: string; format: Format } | { view: 'overview'; query: UsageQuery };
+  | { view: 'now'; problems: string[] }
+  | { view: 'session'; id: string; format: Format }
+  | { view: 'overview'; query: UsageQuery };
 
 /** Bytes, since they pass between threads without a copy. */
 export type Answer = { body: Uint8Array<ArrayBuffer> } | Refusal;
@@ -28,6 +31,7 @@ parentPort?.on('message', (question: Question) => {
 });
 
 function answerTo(question: Question, now: number): string {
+  if (question.view === 'now') return JSON.stringify(nowView(database, question.problems, now));
   if (question.view === 'overview')
     return JSON.stringify(overviewOf(database, rangeOf(question.query, now), now));
 

@@ -55,16 +55,24 @@ export function cellsOfSlice(database: Database, slice: Slice): Cell[] {
   }));
 }
 
-/** The most tokens first. `limit` is -1 for all. */
+/** The most tokens first. */
+export function sessionsOfSlice(database: Database, slice: Slice): UsageRow[] {
+  return sessionRows(database, slice, IN_SLICE);
+}
+
 export function biggestSessions(database: Database, slice: Slice, limit: number): UsageRow[] {
-  // Ranked on one column first, since sorting every bucket with all of its sums takes twice as long.
+  // Ranked on one column first, since summing all of them for every session takes several times as long.
+  const isBiggest = `session_id IN (
+    SELECT session_id FROM buckets WHERE ${IN_SLICE}
+    GROUP BY +session_id ORDER BY sum(total_tokens) DESC, session_id LIMIT ${limit})`;
+  return sessionRows(database, slice, `${isBiggest} AND ${IN_SLICE}`);
+}
+
+function sessionRows(database: Database, slice: Slice, condition: string): UsageRow[] {
   const rows = database.all<{ key: string; project: string | null } & Totals>(
-    `WITH biggest AS (
-       SELECT session_id AS key FROM buckets WHERE ${IN_SLICE}
-       GROUP BY +session_id ORDER BY sum(total_tokens) DESC, key LIMIT @limit)
-     SELECT session_id AS key, max(project) AS project, ${SUM_OF_TOTALS} FROM buckets INDEXED BY buckets_by_session
-     WHERE session_id IN biggest AND ${IN_SLICE} GROUP BY session_id ORDER BY total_tokens DESC, key`,
-    { ...slice, limit },
+    `SELECT session_id AS key, max(project) AS project, ${SUM_OF_TOTALS} FROM buckets INDEXED BY buckets_by_session
+     WHERE ${condition} GROUP BY session_id ORDER BY total_tokens DESC, key`,
+    slice,
   );
   return rows.map((row) => ({ key: row.key, project: row.project, totals: totalsIn(row) }));
 }

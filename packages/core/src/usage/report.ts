@@ -9,6 +9,7 @@ import {
   cellsOfSlice,
   countSessions,
   firstBucket,
+  sessionsOfSlice,
   totalsOfSlice,
 } from '../store/usage.ts';
 import { avoidableSpend, EXAMINED_SESSIONS } from './avoidable.ts';
@@ -56,7 +57,7 @@ export function usageReport(database: Database, by: Grouping, range: Range, now:
 }
 
 export function usageRows(database: Database, by: Grouping, range: Range): UsageRow[] {
-  if (by === 'session') return biggestSessions(database, range, -1);
+  if (by === 'session') return sessionsOfSlice(database, range);
   if (isCalendarUnit(by)) return periodRows(database, by, range);
   return rowsBy(by, cellsOfSlice(database, range));
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { FORMATS } from '@blackbox/core/postmortem/formats';
 import { BLACKBOX } from '../contenders/recorder.ts';
+import { FIRST_VIEWS, firstViewTimer } from '../lib/first-view.ts';
 import { output } from '../lib/processes.ts';
 import type { Row } from '../lib/report.ts';
 import { interleave, percentile, timeOnce } from '../lib/sampling.ts';
@@ -11,15 +12,17 @@ type Command = () => Promise<string>;
 
 const ROUNDS = 15;
 /** Times `node -e 0`. */
-const TARGETS = { status: 2.5, guard: 2.5, sessions: 8, postmortem: 20 };
+const TARGETS = { status: 2.5, guard: 2.5, sessions: 8, usage: 8, dashboard: 8, postmortem: 20 };
 /** Room for noise, where the target is "no slower". */
 const SAME = 1.1;
 
-/** The reading commands against stores of several sizes, with no recorder up. */
+/** The reading commands against stores of several sizes, with no recorder up; then the dashboard. */
 export async function* measure(scratch: Scratch): AsyncIterable<Row> {
   const bare: Command = () => output(process.execPath, ['-e', '0'], { env: scratch.env });
+  const homeOf = (sessions: number, turnsEach: number): string =>
+    join(scratch.folder, `${sessions}x${turnsEach}`);
   const store = (sessions: number, turnsEach: number): ((...args: string[]) => Command) => {
-    const home = join(scratch.folder, `${sessions}x${turnsEach}`);
+    const home = homeOf(sessions, turnsEach);
     seedHome(home, sessions, turnsEach);
     const env = { ...scratch.env, BLACKBOX_HOME: home };
     return (...args) =>
@@ -48,6 +51,22 @@ export async function* measure(scratch: Scratch): AsyncIterable<Row> {
     yield row(`${name}, 1,000,000`, time(ofLarge), { 'node -e 0': time(bare) }, TARGETS[name]);
     if (name !== 'sessions')
       yield row(`${name}, growth`, time(ofLarge), { '1,000 turns': time(ofSmall) }, SAME);
+  }
+
+  for (const flags of ['--by day', '--by model', '--by session', '--json']) {
+    const usage = large('usage', ...flags.split(' '));
+    const time = await medians([bare, usage]);
+    yield row(`usage ${flags}, 1,000,000`, time(usage), { 'node -e 0': time(bare) }, TARGETS.usage);
+  }
+  const { totals } = JSON.parse(await large('usage', '--json')());
+  if (totals.turns !== 1_000_000) throw new Error(`usage counts ${totals.turns} turns of 1,000,000.`);
+
+  const firstView = await firstViewTimer(scratch, homeOf(10_000, 100));
+  for (const [name, path] of Object.entries(FIRST_VIEWS)) {
+    const [ofBare, ofView] = [() => timeOnce(bare), () => firstView(path)];
+    const times = await interleave([ofBare, ofView], (sample) => sample(), ROUNDS);
+    const others = { 'node -e 0': percentile(times(ofBare), 50) };
+    yield row(`${name}, 1,000,000`, percentile(times(ofView), 50), others, TARGETS.dashboard);
   }
 }
 

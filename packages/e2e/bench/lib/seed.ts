@@ -28,11 +28,17 @@ export function seedHome(home: string, sessions: number, turnsEach: number): voi
 }
 
 /** Diagnoses and stores the facts with the functions that the recorder uses. */
-export function storeSession(database: Database, id: string, facts: Fact[], exited: boolean): void {
+export function storeSession(
+  database: Database,
+  id: string,
+  facts: Fact[],
+  exited: boolean,
+  project = '/projects/shop',
+): void {
   const thresholds = thresholdsWith();
   const session: Session = {
     id,
-    project: '/projects/shop',
+    project,
     startedAt: facts[0]?.at ?? 0,
     visible: true,
     totals: NO_TOTALS,

@@ -7,6 +7,7 @@ import {
   formatPercent,
   formatShortCount,
 } from '@blackbox/core/model/format';
+import type { Totals } from '@blackbox/core/model/usage';
 import { costNotes, costTitle } from '@blackbox/core/usage/wording';
 import { Chart } from '../parts/chart.tsx';
 import type { ChartProps } from '../parts/chart-options.ts';
@@ -71,13 +72,18 @@ export function SpendChart({ view }: { view: OverviewView }) {
         gutter={56}
         height={220}
       />
-      {isCost && (
-        <p class="stat-note">
-          <Prose text={costNotes(totals, quota).join(' ')} />
-        </p>
-      )}
+      <p class="stat-note">
+        <Prose text={isCost ? costNotes(totals, quota).join(' ') : kindsOf(totals)} />
+      </p>
     </Panel>
   );
+}
+
+function kindsOf(totals: Totals): string {
+  const kinds = TOKEN_LOOKS.map(
+    ({ label, countOf }) => `${formatShortCount(countOf(totals))} ${label.toLowerCase()}`,
+  );
+  return `In all: ${kinds.join(', ')}.`;
 }
 
 export function TurnCharts({ view }: { view: OverviewView }) {
