@@ -54,13 +54,10 @@ export const EVENTFUL: LiveRun = {
       [says('My part has one defect.'), 1_500],
     ];
     const cut = cutsStream('reset', { latencyMs: 400, thinkMs: 900 });
-    return story(
-      [...onPlan(before).toSpliced(5, 0, cut), ...onPlan(after), GOES_QUIET],
-      {
-        subagent: onPlan(lifelike(14_100, review)),
-        compaction: onPlan(lifelike(249_000, [[compacts(249_000), 2_400]])),
-      },
-    );
+    return story([...onPlan(before).toSpliced(5, 0, cut), ...onPlan(after), GOES_QUIET], {
+      subagent: onPlan(lifelike(14_100, review)),
+      compaction: onPlan(lifelike(249_000, [[compacts(249_000), 2_400]])),
+    });
   },
 };
 
