@@ -16,11 +16,12 @@ const parameter = (page, name) => new URL(page.url()).searchParams.get(name);
 const timelineOf = (page) => page.getByRole('slider', { name: 'Timeline' });
 const detailOf = (page) => page.getByRole('complementary', { name: 'Turn detail' });
 
-/** One thread, with a turn of 6 seconds every 10. */
+/** One thread, with a turn of 6 seconds every 10. Enough later sessions follow it that it has long ended. */
 async function openSeeded(turns, path = '', options = {}) {
   const rig = await startRig(story([]));
-  seedHome(rig.home, 2, turns);
-  return openDashboard(rig, `/sessions/session-1${path}`, options);
+  const later = Math.ceil(200 / turns);
+  seedHome(rig.home, later + 1, turns);
+  return openDashboard(rig, `/sessions/session-${later}${path}`, options);
 }
 
 describeInBrowser("the dashboard's view of a session", () => {
@@ -33,7 +34,7 @@ describeInBrowser("the dashboard's view of a session", () => {
       says('Done.'),
     ];
     const rig = await startRig(story(steps));
-    await rig.exec([], ['-m', 'gpt-5.5', 'Do the task.']);
+    await rig.exec([], ['-m', 'gpt-6-sol', 'Do the task.']);
     const report = await rig.json('postmortem');
     const { totals } = report;
     const turns = report.turns.filter(({ purpose }) => purpose !== 'prewarm');
@@ -42,7 +43,7 @@ describeInBrowser("the dashboard's view of a session", () => {
 
     const stats = page.locator('.stats');
     await expectText(figure(stats, 'Tokens').first()).toBe(count(totals.total_tokens));
-    await expectText(figure(stats, 'Turns')).toBe(`${totals.turns} 2 threads · 1 repeated · 1 without usage`);
+    await expectText(figure(stats, 'Turns')).toBe(`${totals.turns} 1 without usage`);
     await expectText(figure(stats, 'API price')).toBe(`$${totals.cost_usd.toFixed(3)}`);
     await expectText(figure(stats, 'Context').first()).toBe(
       `${Math.round(report.decision.context.ratio * 100)}%`,

@@ -31,8 +31,8 @@ const GOES_QUIET = says('The refunds', {
 /** Subagents, a dropped connection and a compaction, and then a turn that goes quiet. */
 export const EVENTFUL: LiveRun = {
   project: 'payments',
-  model: 'gpt-5.5',
-  flags: ['--max-cost', '10'],
+  model: 'gpt-6-sol',
+  flags: ['--max-cost', '5'],
   scenario() {
     const before = lifelike(16_400, [
       [SEARCH, 640, 31_200],
@@ -41,10 +41,10 @@ export const EVENTFUL: LiveRun = {
       [SEARCH, 930, 44_800],
       [waitsForAgent(), 120, 38_500],
       [addsFile('refunds.mjs', 'export const refund = () => true;'), 2_100, 52_000],
-      [TESTS, 480, 51_000],
+      [TESTS, 480, 58_000],
       [SEARCH, 760, 9_000],
     ]);
-    const after = lifelike(34_900, [
+    const after = lifelike(18_900, [
       [addsFile('webhooks.mjs', 'export const verify = () => true;'), 1_700, 14_300],
       [TESTS, 350, 21_000],
     ]);
@@ -64,7 +64,7 @@ export const EVENTFUL: LiveRun = {
 /** Healthy, and waiting for a long command. */
 export const BUSY: LiveRun = {
   project: 'storefront',
-  model: 'gpt-6-sol',
+  model: 'gpt-5.5',
   flags: ['--max-tokens', '500k'],
   scenario: () =>
     story(

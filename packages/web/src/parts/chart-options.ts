@@ -5,6 +5,8 @@ import { fillOf, type Look } from './legend.tsx';
 export interface Series extends Look {
   /** One for each of the chart's `x`; `null` where there is none. */
   values: (number | null)[];
+  /** Of a line: whether the area under it is tinted. */
+  shaded?: boolean;
 }
 
 export interface ChartProps {
@@ -116,10 +118,11 @@ function barOf(look: Look, widest: number): uPlot.Series {
   };
 }
 
-function lineOf({ color, hatched }: Look, spanGaps = false): uPlot.Series {
+function lineOf({ color, hatched, shaded }: Series, spanGaps = false): uPlot.Series {
   const stroke = colorOf(color);
   return {
     stroke,
+    fill: shaded ? `color-mix(in srgb, ${stroke} 12%, transparent)` : undefined,
     width: 1.5,
     dash: hatched ? [5, 4] : undefined,
     spanGaps,

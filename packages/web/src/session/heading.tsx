@@ -50,11 +50,7 @@ export function Heading({ record: { report, outline, receivedAt } }: { record: F
 export function Figures({ record }: { record: FlightRecord }) {
   const { totals, decision, by_thread: threads, lost, live } = record.report;
   const { used_tokens: used, window_tokens: window, ratio } = decision.context;
-  const turnNotes = [
-    plural(threads.length, 'thread'),
-    lost.retries > 0 && `${formatCount(lost.retries)} repeated`,
-    totals.turns_without_usage > 0 && `${formatCount(totals.turns_without_usage)} without usage`,
-  ];
+  const unknown = totals.turns_without_usage;
   return (
     <Stats>
       <Stat
@@ -62,7 +58,13 @@ export function Figures({ record }: { record: FlightRecord }) {
         value={<Duration record={record} />}
         note={live ? 'so far' : lostNote(lost.retry_ms, lost.stall_ms)}
       />
-      <Stat label="Turns" value={formatCount(totals.turns)} note={turnNotes.filter(Boolean).join(' · ')} />
+      <Stat
+        label="Turns"
+        value={formatCount(totals.turns)}
+        note={
+          unknown > 0 ? `${formatCount(unknown)} without usage` : `in ${plural(threads.length, 'thread')}`
+        }
+      />
       <Stat
         label="Tokens"
         value={formatCount(totals.total_tokens)}

@@ -23,7 +23,7 @@ export function factsOf(turn: Turn, record: FlightRecord): [title: string, facts
   const groups: [string, MaybeFact[]][] = [
     ['Error', errorFacts(turn)],
     ['Tokens', tokenFacts(turn)],
-    ['Time', timeFacts(turn)],
+    ['Time', timeFacts(turn, record)],
     ['Tools', toolFacts(turn, record)],
     ['Request', requestFacts(turn)],
   ];
@@ -61,11 +61,14 @@ function tokenFacts(turn: Turn): MaybeFact[] {
   ];
 }
 
-function timeFacts(turn: Turn): MaybeFact[] {
+function timeFacts(turn: Turn, { report }: FlightRecord): MaybeFact[] {
+  const silence = turn.status === 'in_flight' ? (report.ended_at ?? 0) - turn.progress_at : null;
   return [
     ['Started', timeLabel(turn.started_at, 'medium')],
     ['First event', known(turn.first_event_ms, formatDuration)],
-    ['Longest silence', known(turn.longest_silence_ms, formatDuration)],
+    silence === null
+      ? ['Longest silence', known(turn.longest_silence_ms, formatDuration)]
+      : ['Silent for', formatDuration(silence)],
     ['Duration', known(turn.duration_ms, formatDuration)],
   ];
 }

@@ -44,6 +44,7 @@ export function TurnTable({ record }: { record: FlightRecord }) {
   const selected = selectedTurn(record);
   const scroller = useRef<HTMLDivElement>(null);
   const [topRow, setTopRow] = useState(0);
+  const isAtEnd = useRef(true);
   const first = Math.max(0, Math.min(topRow, turns.length - ROWS_IN_VIEW) - SPARE_ROWS);
   const rows = turns.slice(first, first + ROWS_IN_VIEW + 2 * SPARE_ROWS);
 
@@ -53,6 +54,18 @@ export function TurnTable({ record }: { record: FlightRecord }) {
     const [least, most] = [(index + 1 - ROWS_IN_VIEW) * ROW_HEIGHT, index * ROW_HEIGHT];
     scroller.current.scrollTop = Math.max(least, Math.min(most, scroller.current.scrollTop));
   }, [selected?.id, shown]);
+
+  // A live session's table keeps to its latest turn, until the reader scrolls away or chooses one.
+  useLayoutEffect(() => {
+    if (record.report.live && isAtEnd.current && !selected)
+      scroller.current?.scrollTo(0, turns.length * ROW_HEIGHT);
+  }, [turns.length]);
+
+  function onScroll(): void {
+    const row = Math.floor((scroller.current?.scrollTop ?? 0) / ROW_HEIGHT);
+    isAtEnd.current = row >= turns.length - ROWS_IN_VIEW - 1;
+    setTopRow(row);
+  }
 
   const move = (step: number) => () => selectAlong(record, turns, step);
   const filter = (
@@ -72,7 +85,7 @@ export function TurnTable({ record }: { record: FlightRecord }) {
         ref={scroller}
         class="turns"
         style={{ '--row': `${ROW_HEIGHT}px`, '--rows': ROWS_IN_VIEW }}
-        onScroll={({ currentTarget }) => setTopRow(Math.floor(currentTarget.scrollTop / ROW_HEIGHT))}
+        onScroll={onScroll}
       >
         <table
           // biome-ignore lint/a11y/noNoninteractiveElementToInteractiveRole: ARIA in HTML allows a table to be a grid.

@@ -65,7 +65,7 @@ function plotOf({ report, start }: FlightRecord): {
     .sort((left, right) => endOf(left) - endOf(right));
 
   const series = threads.map(({ thread_id, name }, index) => ({
-    ...(index === 0 ? { color: 'blue' } : { color: 'slate', hatched: true }),
+    ...(index === 0 ? { color: 'blue', shaded: true } : { color: 'slate', hatched: true }),
     label: name,
     values: turns.map((turn) => (turn.thread_id === thread_id ? sizeOf(turn) : null)),
   }));

@@ -20,7 +20,7 @@ export interface SignLook extends Look {
 /** In drawing order. Each differs from the others in height or pattern, as well as in colour. */
 export const BARS = {
   tool: { label: 'Tool', color: 'sand', height: 5 },
-  waiting: { label: 'Waiting', color: 'blue', hatched: true, height: 14 },
+  waiting: { label: 'Waiting', color: 'slate', hatched: true, height: 14 },
   streaming: { label: 'Streaming', color: 'blue', height: 14 },
   untimed: { label: 'Turn, not timed', color: 'slate', height: 17 },
   poll: { label: 'Polling', color: 'teal', height: 9 },

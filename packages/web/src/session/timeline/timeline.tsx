@@ -59,7 +59,7 @@ export function Timeline({ record, zoom }: { record: FlightRecord; zoom: Zoom })
         <footer>
           <Key lanes={lanes} />
           <p id="timeline-keys" class="wide-only">
-            Drag or <kbd>A</kbd> <kbd>D</kbd> to pan · <kbd>Ctrl</kbd> and scroll or <kbd>+</kbd> <kbd>−</kbd>{' '}
+            Drag or <kbd>a</kbd> <kbd>d</kbd> to pan · <kbd>Ctrl</kbd> and scroll or <kbd>+</kbd> <kbd>−</kbd>{' '}
             to zoom · click or arrow keys to choose a turn
           </p>
         </footer>
