@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { get as httpGet } from 'node:http';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -59,13 +59,13 @@ describe('signing in', () => {
   test('`open` starts the recorder and signs a browser in, with the code in neither its arguments nor the output', async () => {
     const rig = await startRig(story([]));
     const [browser, visit] = [join(rig.root, 'browser.mjs'), join(rig.root, 'visit.json')];
-    const script = `#!/usr/bin/env node
+    const script = `
       import { writeFileSync } from 'node:fs';
       const { headers } = await fetch(process.argv[2], { redirect: 'manual' });
       writeFileSync(${JSON.stringify(visit)}, JSON.stringify([process.argv[2], headers.get('location')]));`;
-    writeFileSync(browser, script, { mode: 0o700 });
+    writeFileSync(browser, script);
 
-    const opened = await rig.blackbox(['open'], { env: { BROWSER: browser } });
+    const opened = await rig.blackbox(['open'], { env: { BROWSER: `node ${browser} %s:lynx` } });
 
     const [argument, location] = await vi.waitFor(() => JSON.parse(readFileSync(visit, 'utf8')), 10_000);
     const [page, code] = location.split('#code=');
@@ -138,6 +138,16 @@ describe('the views', () => {
         { key: 'blocked', count: 1 },
       ],
     });
+  });
+
+  test('`down` leaves the database whole in one file, though the dashboard has just read it', async () => {
+    const rig = await openRig();
+    await sendTurn(rig);
+    expect((await get(rig, '/api/overview')).status).toBe(200);
+
+    await rig.blackbox(['down']);
+
+    expect(readdirSync(rig.home).filter((name) => name.startsWith('blackbox.db'))).toEqual(['blackbox.db']);
   });
 
   test('a bad parameter is named with its value, and the next question is answered', async () => {

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { SignInCode } from '@blackbox/core/api/views';
@@ -39,8 +40,10 @@ export async function showInBrowser(url: string): Promise<boolean> {
 }
 
 function launchBrowser(url: string, onFailure: () => void): void {
-  const opener = process.env.BROWSER || (process.platform === 'darwin' ? 'open' : 'xdg-open');
-  spawn(opener, [url], { stdio: 'ignore', detached: true })
+  const named = process.env.BROWSER?.trim() || (process.platform === 'darwin' ? 'open' : 'xdg-open');
+  // By custom it is a list with colons, of commands that may have arguments and a `%s` for the URL.
+  const [opener = named, ...args] = existsSync(named) ? [named] : named.replace(/(?<=.):.*/, '').split(/\s+/);
+  spawn(opener, [...args.filter((argument) => argument !== '%s'), url], { stdio: 'ignore', detached: true })
     .on('error', onFailure)
     .on('exit', (code) => code === 0 || onFailure())
     .unref();

@@ -12,13 +12,14 @@ import { Access, type Role } from './access.ts';
 import { controlRoutes } from './control.ts';
 import { dashboardRoutes } from './dashboard.ts';
 import { pageRoutes, protectBrowsers } from './page.ts';
+import type { Reader } from './reader.ts';
 import { runRoutes } from './runs.ts';
 
 export interface ApiContext {
   recorder: Recorder;
   token: string;
   address: Address;
-  databasePath: string;
+  reader: Reader;
   saveAddress(): void;
   /** Resolves once the ports, the database and the lock are let go. The caller then ends the process. */
   close(reason: string): Promise<void>;

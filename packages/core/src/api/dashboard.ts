@@ -4,7 +4,6 @@ import { FORMATS, type Format } from '../postmortem/formats.ts';
 import type { Access } from './access.ts';
 import type { ApiContext } from './app.ts';
 import { EventStream } from './event-stream.ts';
-import { Reader } from './reader.ts';
 import type { Question } from './reader.worker.ts';
 
 const OVERVIEW_PARAMETERS = ['since', 'until', 'timezone', 'model', 'project'];
@@ -16,9 +15,7 @@ const CONTENT_TYPES: Record<Format, string> = {
 };
 
 /** All that a viewer may ask. Nothing here writes. */
-export function dashboardRoutes({ recorder, databasePath, noteUse }: ApiContext, access: Access): Router {
-  const reader = new Reader(databasePath);
-
+export function dashboardRoutes({ recorder, reader, noteUse }: ApiContext, access: Access): Router {
   async function answer(response: Response, question: Question): Promise<void> {
     const read = await reader.ask(question, () => !response.destroyed);
     if (read === null) return;

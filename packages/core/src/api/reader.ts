@@ -9,6 +9,7 @@ export class Reader {
   readonly #databasePath: string;
   #worker: Worker | null = null;
   #idle: NodeJS.Timeout | undefined;
+  #isClosed = false;
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(databasePath: string) {
@@ -17,9 +18,16 @@ export class Reader {
 
   /** `null` where the answer was no longer wanted when its turn came. */
   ask(question: Question, isWanted: () => boolean): Promise<Answer | null> {
-    const answer = this.#queue.then(() => (isWanted() ? this.#askWorker(question) : null));
+    const answer = this.#queue.then(() => (isWanted() && !this.#isClosed ? this.#askWorker(question) : null));
     this.#queue = answer.catch(() => {});
     return answer;
+  }
+
+  /** Only the last connection to close folds the log into the database, so this one goes before the recorder's. */
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await this.#queue;
+    await this.#retire();
   }
 
   async #askWorker(question: Question): Promise<Answer> {
@@ -38,8 +46,9 @@ export class Reader {
     }
   }
 
-  #retire(): void {
-    this.#worker?.terminate();
+  async #retire(): Promise<void> {
+    const worker = this.#worker;
     this.#worker = null;
+    await worker?.terminate();
   }
 }

@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { createApi } from '../api/app.ts';
+import { Reader } from '../api/reader.ts';
 import { type Address, saveAddress } from '../home/address.ts';
 import { homeAt } from '../home/paths.ts';
 import { ensureToken } from '../home/token.ts';
@@ -35,6 +36,7 @@ async function start(order: StartOrder): Promise<StartReport> {
   const recorder = new Recorder(home, token, openDatabase(home.database));
   const proxy = createProxyServer(recorder.routes, recorder.witness, recorder.onFault);
   const api = createServer();
+  const reader = new Reader(home.database);
   const address: Address = {
     ports: await listenOnBoth({ proxy, api }, order.ports),
     fixed: { proxy: order.ports.proxy.setBy !== null, api: order.ports.api.setBy !== null },
@@ -47,6 +49,7 @@ async function start(order: StartOrder): Promise<StartReport> {
     log(`Stopping: ${reason}.`);
     proxy.close();
     api.close();
+    await reader.close();
     await recorder.close().catch((error) => log(`Could not close the database: ${describeFault(error)}`));
     lock?.release();
   }
@@ -76,8 +79,7 @@ async function start(order: StartOrder): Promise<StartReport> {
   }
 
   const save = (): void => saveAddress(home, address);
-  const databasePath = home.database;
-  api.on('request', createApi({ recorder, token, address, databasePath, saveAddress: save, close, noteUse }));
+  api.on('request', createApi({ recorder, token, address, reader, saveAddress: save, close, noteUse }));
   proxy.on('request', noteUse);
   save();
 

@@ -33,8 +33,8 @@ export function rangeOf(query: UsageQuery, now: number, prefix = ''): Range {
   return {
     since: Math.floor(since / BUCKET_MS) * BUCKET_MS,
     until: Math.ceil(until / BUCKET_MS) * BUCKET_MS,
-    model: query.model ?? null,
-    project: query.project ?? null,
+    model: query.model || null,
+    project: query.project || null,
     zone,
   };
 }
