@@ -1,5 +1,5 @@
 import { LOCAL_ZONE } from '@blackbox/core/model/calendar';
-import { readCount, readDollars, readDuration } from '@blackbox/core/model/quantities';
+import { readAge, readCount, readDollars, readDuration } from '@blackbox/core/model/quantities';
 import { readWhen, WHEN_RULE } from '@blackbox/core/model/when';
 import { InvalidArgumentError } from 'commander';
 
@@ -33,6 +33,11 @@ export function positiveCount(text: string): number {
 /** In milliseconds. */
 export function duration(text: string): number {
   return readDuration(text) || reject('It must be a duration above zero, such as 90s, 5m or 2h.');
+}
+
+/** In milliseconds. */
+export function age(text: string): number {
+  return readAge(text) ?? reject('It must be a duration with its unit, such as 90d or 3mo.');
 }
 
 export function dollars(text: string): number {

@@ -2,7 +2,16 @@ import { STATES } from '@blackbox/core/model/decision';
 import { VERDICTS } from '@blackbox/core/model/run';
 import { VERSION } from '@blackbox/core/model/version';
 import { Command } from 'commander';
-import { count, httpUrl, instant, JSON_FLAG, oneOf, positiveCount, SESSION_ARGUMENT } from './options.ts';
+import {
+  age,
+  count,
+  httpUrl,
+  instant,
+  JSON_FLAG,
+  oneOf,
+  positiveCount,
+  SESSION_ARGUMENT,
+} from './options.ts';
 import { addRunFlags } from './run-flags.ts';
 
 const GROUPINGS = ['day', 'week', 'month', 'model', 'project', 'session', 'purpose'];
@@ -18,6 +27,7 @@ export function createProgram(): Command {
 
   addRecording(program.commandsGroup('Record:'));
   addReports(program.commandsGroup('Look:'));
+  addHistory(program.commandsGroup('History:'));
   addSetUp(program.commandsGroup('Set up:'));
   return program.helpCommand(false);
 }
@@ -138,6 +148,31 @@ function addReports(program: Command): void {
     .option('--limit <count>', 'how many stored runs to list at most', count, 20)
     .option(...JSON_FLAG)
     .action(async (files, options) => (await import('./commands/runs.ts')).runs(files, options));
+}
+
+function addHistory(program: Command): void {
+  program
+    .command('import')
+    .summary("read Codex's session files")
+    .description("Read Codex's session files. Each response counts once. Safe to repeat or interrupt.")
+    .argument('[path]', 'a Codex home, a folder of session files, or one file (default: CODEX_HOME)')
+    .option(...JSON_FLAG)
+    .action(async (path, options) => (await import('./commands/import.ts')).importHistory(path, options));
+
+  program
+    .command('prune')
+    .summary('delete old records; their totals stay')
+    .description(
+      "Delete the turns, findings and runs of old sessions. Their totals stay, and Codex's files are not touched.",
+    )
+    .option(
+      '--older-than <duration>',
+      'since a session was last active, such as 90d (default: `retention`)',
+      age,
+    )
+    .option('--dry-run', 'only say what would go')
+    .option(...JSON_FLAG)
+    .action(async (options) => (await import('./commands/prune.ts')).prune(options));
 }
 
 function addSetUp(program: Command): void {

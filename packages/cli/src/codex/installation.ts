@@ -1,8 +1,7 @@
 import { execFile } from 'node:child_process';
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
 import type { Detour } from './base-urls.ts';
 import { findExecutable } from './executable.ts';
+import { codexHomeOf } from './home.ts';
 
 /** One Codex, as a run would start it, and where to keep what it tells us. */
 export interface Installation {
@@ -46,10 +45,6 @@ export async function versionOf(
 ): Promise<string | null> {
   const { stdout } = await query(codex, ['--version']);
   return /\d+\.\d+\.\d+\S*/.exec(stdout)?.[0] ?? null;
-}
-
-export function codexHomeOf(env: NodeJS.ProcessEnv, cwd: string): string {
-  return resolve(cwd, env.CODEX_HOME || join(env.HOME || homedir(), '.codex'));
 }
 
 /** Runs a subcommand that only prints. A failure shows as output that lacks the answer. */

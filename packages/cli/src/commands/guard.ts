@@ -1,4 +1,5 @@
 import { decide } from '@blackbox/core/diagnosis/decide';
+import { diagnosed } from '@blackbox/core/history/diagnosed';
 import type { Decision, State } from '@blackbox/core/model/decision';
 import { formatDuration, formatInstant } from '@blackbox/core/model/format';
 import { findSession, shortSessionId } from '@blackbox/core/store/sessions';
@@ -21,7 +22,7 @@ const ADVICE: Record<State, { words: string; holds: boolean }> = {
 
 export async function guard(wanted: string, options: JsonOption): Promise<void> {
   const database = await openForDeciding();
-  const session = findSession(database, wanted, process.cwd());
+  const session = await diagnosed(database, findSession(database, wanted, process.cwd()));
   const decision = decide(session, Date.now());
   process.exitCode = ADVICE[decision.state].holds ? EXIT_HOLD : 0;
 

@@ -1,3 +1,4 @@
+import { diagnosed } from '@blackbox/core/history/diagnosed';
 import { EXIT, UserError } from '@blackbox/core/model/errors';
 import { type Format, formatOfFile } from '@blackbox/core/postmortem/formats';
 import { loadPostmortem } from '@blackbox/core/postmortem/load';
@@ -18,7 +19,7 @@ export async function postmortem(wanted: string, options: Options): Promise<void
   const { output } = options;
   const format = formatOf(options);
   const database = await openForDeciding();
-  const session = findSession(database, wanted, process.cwd());
+  const session = await diagnosed(database, findSession(database, wanted, process.cwd()));
   const report = loadPostmortem(database, session?.id ?? null, Date.now());
 
   if (output !== undefined) {

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { type SessionSummary, summarize } from '@blackbox/core/diagnosis/summary';
+import { diagnosed } from '@blackbox/core/history/diagnosed';
 import type { State } from '@blackbox/core/model/decision';
 import { formatCost, formatCount, formatDuration } from '@blackbox/core/model/format';
 import type { Database } from '@blackbox/core/store/database';
@@ -21,7 +22,7 @@ interface Options extends JsonOption {
 export async function sessions(options: Options): Promise<void> {
   const database = await openForDeciding();
   const now = Date.now();
-  const found = matching(database, options, now);
+  const found = await matching(database, options, now);
   const shown = found.slice(0, options.limit);
   const hasMore = found.length > shown.length;
 
@@ -33,22 +34,22 @@ export async function sessions(options: Options): Promise<void> {
 
 function whyNone(database: Database): string {
   return listSessions(database).next().done
-    ? 'No session has been recorded yet. Start Codex with `blackbox run codex`.'
+    ? 'No session has been recorded yet. Start Codex with `blackbox run codex`, or read its history with `blackbox import`.'
     : 'No session fits these filters.';
 }
 
 /** One more than the limit, where there are more. */
-function matching(
+async function matching(
   database: Database,
   { project, model, state, since, limit }: Options,
   now: number,
-): SessionSummary[] {
+): Promise<SessionSummary[]> {
   const folder = project && projectFolder(project);
   const found: SessionSummary[] = [];
   for (const session of listSessions(database, { project: folder, since })) {
-    const summary = summarize(session, now);
-    const hasModel = !model || summary.model?.toLowerCase().includes(model.toLowerCase());
-    if (hasModel && (!state || summary.state === state)) found.push(summary);
+    if (model && !session.diagnosis.activity.model?.toLowerCase().includes(model.toLowerCase())) continue;
+    const summary = summarize(await diagnosed(database, session), now);
+    if (!state || summary.state === state) found.push(summary);
     if (found.length > limit) break;
   }
   return found;
@@ -75,6 +76,10 @@ function columns(database: Database, now: number): Column<SessionSummary>[] {
       align: 'right',
       worth: 3,
     },
-    { title: 'OUTCOME', cell: (row) => [row.verdict, row.cause].filter(Boolean).join(': '), worth: 4 },
+    {
+      title: 'OUTCOME',
+      cell: (row) => [row.verdict ?? (row.imported && 'imported'), row.cause].filter(Boolean).join(': '),
+      worth: 4,
+    },
   ];
 }

@@ -1,4 +1,5 @@
 import { decide } from '@blackbox/core/diagnosis/decide';
+import { diagnosed } from '@blackbox/core/history/diagnosed';
 import { findSession, shortSessionId } from '@blackbox/core/store/sessions';
 import type { JsonOption } from '../options.ts';
 import { statusLine } from '../output/status-line.ts';
@@ -7,7 +8,7 @@ import { openForDeciding } from '../records.ts';
 
 export async function status(wanted: string, options: JsonOption): Promise<void> {
   const database = await openForDeciding();
-  const session = findSession(database, wanted, process.cwd());
+  const session = await diagnosed(database, findSession(database, wanted, process.cwd()));
   const decision = decide(session, Date.now());
   if (options.json) return printJson(decision);
 

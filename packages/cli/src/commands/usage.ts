@@ -2,9 +2,10 @@ import { EXIT, UserError } from '@blackbox/core/model/errors';
 import { NO_PROJECT } from '@blackbox/core/store/usage';
 import { rangeOf, type UsageQuery } from '@blackbox/core/usage/range';
 import { type Grouping, usageReport, usageRows } from '@blackbox/core/usage/report';
+import { openCaughtUp } from '../history.ts';
 import type { JsonOption } from '../options.ts';
 import { print, printJson } from '../output/terminal.ts';
-import { openRecords, projectFolder } from '../records.ts';
+import { projectFolder } from '../records.ts';
 
 interface Options extends JsonOption, UsageQuery {
   by: Grouping;
@@ -20,7 +21,7 @@ export async function usage(options: Options): Promise<void> {
   const project =
     options.project === NO_PROJECT ? NO_PROJECT : options.project && projectFolder(options.project);
   const range = rangeOf({ ...options, project }, now, '--');
-  const database = openRecords();
+  const database = await openCaughtUp();
 
   if (csv) {
     const { usageCsv } = await import('../usage/csv.ts');
@@ -31,9 +32,9 @@ export async function usage(options: Options): Promise<void> {
       ),
     );
   } else if (json) {
-    printJson(usageReport(database, by, range, now));
+    printJson(await usageReport(database, by, range, now));
   } else {
     const { printUsage } = await import('../usage/text.ts');
-    printUsage(usageReport(database, by, range, now), { database, range, limit, now });
+    printUsage(await usageReport(database, by, range, now), { database, range, limit, now });
   }
 }

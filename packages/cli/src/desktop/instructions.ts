@@ -2,7 +2,7 @@ import type { Config } from '@blackbox/core/home/config-schema';
 import type { Home } from '@blackbox/core/home/paths';
 import { asText } from '@blackbox/core/model/json';
 import { openBaseUrl } from '@blackbox/core/model/route';
-import { codexHomeOf } from '../codex/installation.ts';
+import { codexHomeOf } from '../codex/home.ts';
 import { inert, print, say } from '../output/terminal.ts';
 import { originOf } from '../settings.ts';
 import { configFileIn, settingsIn } from './pointer.ts';

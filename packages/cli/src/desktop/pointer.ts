@@ -4,7 +4,7 @@ import type { Config } from '@blackbox/core/home/config-schema';
 import type { Home } from '@blackbox/core/home/paths';
 import type { JsonObject } from '@blackbox/core/model/json';
 import { providersAtProxy } from '../codex/base-urls.ts';
-import { codexHomeOf } from '../codex/installation.ts';
+import { codexHomeOf } from '../codex/home.ts';
 import { readLayer } from '../codex/layers.ts';
 import { readRoute } from './saved-route.ts';
 

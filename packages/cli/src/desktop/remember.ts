@@ -4,7 +4,7 @@ import { UserError } from '@blackbox/core/model/errors';
 import { asText } from '@blackbox/core/model/json';
 import { isProxyUrl } from '@blackbox/core/model/route';
 import { baseUrlIn, providersAtProxy } from '../codex/base-urls.ts';
-import { codexHomeOf } from '../codex/installation.ts';
+import { codexHomeOf } from '../codex/home.ts';
 import { readLayer } from '../codex/layers.ts';
 import { listProviders } from '../codex/providers.ts';
 import { readCodex } from './opening.ts';

@@ -1,4 +1,6 @@
 import { parentPort, workerData } from 'node:worker_threads';
+import { catchUpAgain } from '../history/catch-up.ts';
+import { diagnosed } from '../history/diagnosed.ts';
 import { UserError } from '../model/errors.ts';
 import type { Format } from '../postmortem/formats.ts';
 import { loadPostmortem } from '../postmortem/load.ts';
@@ -20,9 +22,9 @@ export type Answer = { body: Uint8Array<ArrayBuffer> } | Refusal;
 
 const database = openForReading(workerData);
 
-parentPort?.on('message', (question: Question) => {
+parentPort?.on('message', async (question: Question) => {
   try {
-    const body = new TextEncoder().encode(answerTo(question, Date.now()));
+    const body = new TextEncoder().encode(await answerTo(question, Date.now()));
     parentPort?.postMessage({ body } satisfies Answer, [body.buffer]);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
@@ -30,13 +32,16 @@ parentPort?.on('message', (question: Question) => {
   }
 });
 
-function answerTo(question: Question, now: number): string {
+async function answerTo(question: Question, now: number): Promise<string> {
+  if (question.view === 'overview') {
+    const range = rangeOf(question.query, now);
+    await catchUpAgain(database);
+    return JSON.stringify(await overviewOf(database, range, now));
+  }
   if (question.view === 'now') return JSON.stringify(nowView(database, question.problems, now));
-  if (question.view === 'overview')
-    return JSON.stringify(overviewOf(database, rangeOf(question.query, now), now));
 
   const { id, format } = question;
-  const session = findSession(database, id, '/');
+  const session = await diagnosed(database, findSession(database, id, '/'));
   if (!session) throw new UserError('No session has been recorded yet.');
   return renderPostmortem(loadPostmortem(database, session.id, now), format);
 }

@@ -20,6 +20,8 @@ export interface RunningTool {
 export interface Activity {
   last_at: number;
   has_turns: boolean;
+  /** Whether its last turn is known only from Codex's file, which tells nothing of the present. */
+  imported: boolean;
   model: string | null;
   /** Of the main thread's last turn. */
   context: { used_tokens: number; window_tokens: number | null };
@@ -34,6 +36,7 @@ export interface Activity {
 export const NO_ACTIVITY: Activity = {
   last_at: 0,
   has_turns: false,
+  imported: false,
   model: null,
   context: { used_tokens: 0, window_tokens: null },
   quota: { at: 0, readings: [] },
@@ -71,6 +74,7 @@ function afterStart(activity: Activity, turn: Turn): Activity {
   return {
     ...activity,
     has_turns: true,
+    imported: turn.transport === null,
     model: isMainThread(turn)
       ? (turn.requested_model ?? activity.model)
       : (activity.model ?? turn.requested_model),

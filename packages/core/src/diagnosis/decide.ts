@@ -39,12 +39,13 @@ export function decide(
   };
 }
 
-/** Its run is over or, where it has none, it has been idle for long. */
+/** Its run is over or, where it has none, it was imported or has been idle for long. */
 export function hasExited(
   { diagnosis: { activity }, inFlight, thresholds }: SessionSnapshot,
   now: number,
 ): boolean {
   if (activity.run) return activity.run.ended !== null;
+  if (activity.imported) return true;
   return inFlight.length === 0 && now - activity.last_at >= thresholds.session_idle;
 }
 
@@ -63,7 +64,9 @@ function judge(session: SessionSnapshot, [worst]: Finding[], now: number): Judge
   }
   if (exited) {
     const verdict = activity.run?.ended?.verdict;
-    const idle = `Idle for over ${formatDuration(session.thresholds.session_idle)}.`;
+    const idle = activity.imported
+      ? "Imported from Codex's session files."
+      : `Idle for over ${formatDuration(session.thresholds.session_idle)}.`;
     const reason = verdict ? `The run ended: ${verdict}.` : idle;
     return { ...NO_CAUSE, state: 'ended', reason, next_action: 'Review the work.' };
   }

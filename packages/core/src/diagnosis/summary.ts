@@ -12,6 +12,8 @@ export interface SessionSummary extends Omit<Decision, 'schema' | 'findings' | '
   started_at: string;
   last_active_at: string;
   live: boolean;
+  /** Whether it has turns that are known only from Codex's files. */
+  imported: boolean;
   /** Of its last run, once that has ended. */
   verdict: Verdict | null;
 }
@@ -27,6 +29,7 @@ export function summarize(session: Session, now: number): SessionSummary {
     started_at: new Date(session.startedAt).toISOString(),
     last_active_at: new Date(activity.last_at).toISOString(),
     live: !hasExited(session, now),
+    imported: session.imported ?? false,
     verdict: activity.run?.ended?.verdict ?? null,
   };
 }

@@ -1,7 +1,7 @@
 import { closest } from 'fastest-levenshtein';
 import * as z from 'zod/mini';
 import { CAUSE_NAMES } from '../model/causes.ts';
-import { readCount, readDollars, readDuration, readRatio } from '../model/quantities.ts';
+import { readAge, readCount, readDollars, readDuration, readRatio } from '../model/quantities.ts';
 import { DEFAULT_THRESHOLDS } from '../model/thresholds.ts';
 
 /** A value that may be written as a number or as text. `expected` finishes the sentence "It must be …". */
@@ -66,6 +66,7 @@ const cause = z.enum(BLOCKABLE, {
 
 export const configSchema = table({
   ...SIMPLE_SETTINGS,
+  retention: amount(readAge, 'a duration with its unit, such as "90d" or "3mo"'),
   prices: z.record(z.string(), price, 'a table of models'),
   guard: table({
     run: budget,

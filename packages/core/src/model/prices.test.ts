@@ -1,3 +1,4 @@
+import { calcPrice, findProvider } from '@pydantic/genai-prices';
 import { expect, test } from 'vitest';
 import { formatCost } from './format.ts';
 import { costOf } from './prices.ts';
@@ -27,3 +28,26 @@ test('a sum says when it leaves unpriced turns out', () => {
   expect(formatCost(unpriced)).toBe('unpriced');
   expect(formatCost(addTotals(unpriced, totalsOfTurn(usage, 1.5)))).toBe('$1.50+');
 });
+
+test.each([100_000, 272_000, 272_001, 900_000])(
+  'a prompt of %d tokens costs what the library says',
+  (input) => {
+    const tokens = {
+      input_tokens: input,
+      cache_read_tokens: 50_000,
+      cache_write_tokens: 700,
+      output_tokens: 900,
+    };
+    const turn = usageOf({ input, cached: 50_000, cacheWrite: 700, output: 900 });
+    const models = findProvider({ providerId: 'openai' }).models.filter(({ id }) =>
+      /^(gpt|o\d|codex)/.test(id),
+    );
+
+    expect(models.length).toBeGreaterThan(20);
+    for (const { id } of models)
+      expect(costOf(turn, id, {}), id).toBeCloseTo(
+        calcPrice(tokens, id, { providerId: 'openai' })?.total_price,
+        8,
+      );
+  },
+);

@@ -1,7 +1,7 @@
-import { calcPrice } from '@pydantic/genai-prices';
+import { calcPrice, type ModelPrice } from '@pydantic/genai-prices';
 import { withoutSnapshotDate } from './model-names.ts';
 import { modelOf, type Turn } from './turn.ts';
-import { roundDollars, type Usage } from './usage.ts';
+import { roundDollars, type Usage, usageOf } from './usage.ts';
 
 /** Dollars per million tokens. Cached and cache-write input cost the same as input unless stated. */
 export interface Price {
@@ -13,43 +13,66 @@ export interface Price {
 
 export type Prices = Record<string, Price>;
 
-export function costsOf(turn: Turn, prices: Prices): Pick<Turn, 'cost_usd' | 'cached_cost_usd'> {
-  const { usage } = turn;
-  const cost_usd = usage && costOf(usage, modelOf(turn), prices);
+const MOST_REMEMBERED = 1000;
+const ratesByModel = new Map<string, ModelPrice | null>();
+
+export type Costs = Pick<Turn, 'cost_usd' | 'cached_cost_usd'>;
+
+export function costsOf(turn: Turn, prices: Prices): Costs {
+  return costsOfUsage(turn.usage, modelOf(turn), prices);
+}
+
+export function costsOfUsage(usage: Usage | null, model: string | null, prices: Prices): Costs {
+  const cost_usd = usage && costOf(usage, model, prices);
   if (!usage || cost_usd === null) return { cost_usd, cached_cost_usd: null };
 
-  const allCached = {
-    cached_input_tokens: usage.input_tokens,
-    uncached_input_tokens: 0,
-    cache_write_tokens: 0,
-  };
-  return { cost_usd, cached_cost_usd: costOf({ ...usage, ...allCached }, modelOf(turn), prices) };
+  const allCached = usageOf({
+    input: usage.input_tokens,
+    cached: usage.input_tokens,
+    output: usage.output_tokens,
+  });
+  return { cost_usd, cached_cost_usd: costOf(allCached, model, prices) };
 }
 
 /** The API price of a turn: from the user's table, else the published one, else `null`. */
 export function costOf(usage: Usage, model: string | null, prices: Prices): number | null {
-  if (model === null) return null;
-  const name = [model, withoutSnapshotDate(model)].find((candidate) => Object.hasOwn(prices, candidate));
-  const price = name === undefined ? undefined : prices[name];
-  const cost = price ? configuredCost(usage, price) : publishedCost(usage, model);
-  return cost === null ? null : roundDollars(cost);
-}
-
-function configuredCost(usage: Usage, price: Price): number {
+  const price = model === null ? null : (configuredPrice(model, prices) ?? publishedPrice(model, usage));
+  if (!price) return null;
   const perMillion =
     (usage.uncached_input_tokens - usage.cache_write_tokens) * price.input +
     usage.cache_write_tokens * (price.cache_write ?? price.input) +
     usage.cached_input_tokens * (price.cached_input ?? price.input) +
     usage.output_tokens * price.output;
-  return perMillion / 1e6;
+  return roundDollars(perMillion / 1e6);
 }
 
-function publishedCost(usage: Usage, model: string): number | null {
-  const tokens = {
-    input_tokens: usage.input_tokens,
-    cache_read_tokens: usage.cached_input_tokens,
-    cache_write_tokens: usage.cache_write_tokens,
-    output_tokens: usage.output_tokens,
+function configuredPrice(model: string, prices: Prices): Price | undefined {
+  const name = Object.hasOwn(prices, model) ? model : withoutSnapshotDate(model);
+  return Object.hasOwn(prices, name) ? prices[name] : undefined;
+}
+
+function publishedPrice(model: string, { input_tokens: prompt }: Usage): Price | null {
+  const rates = publishedRates(model);
+  // A long prompt raises the rate of every token in its turn.
+  const rate = (name: string): number | undefined => {
+    const stated = rates?.[name];
+    if (typeof stated !== 'object') return stated;
+    return stated.tiers.findLast(({ start }) => prompt > start)?.price ?? stated.base;
   };
-  return calcPrice(tokens, model, { providerId: 'openai' })?.total_price ?? null;
+  return (
+    rates && {
+      input: rate('input_mtok') ?? 0,
+      cached_input: rate('cache_read_mtok'),
+      cache_write: rate('cache_write_mtok'),
+      output: rate('output_mtok') ?? 0,
+    }
+  );
+}
+
+/** Remembered, since the library's search for a model costs more than all else in an imported turn. */
+function publishedRates(model: string): ModelPrice | null {
+  if (ratesByModel.size >= MOST_REMEMBERED) ratesByModel.clear();
+  if (!ratesByModel.has(model))
+    ratesByModel.set(model, calcPrice({}, model, { providerId: 'openai' })?.model_price ?? null);
+  return ratesByModel.get(model) ?? null;
 }

@@ -18,6 +18,11 @@ export function readDuration(value: string | number): number | null {
   return DURATION.test(text) ? parseDuration(text) : null;
 }
 
+/** A duration past which records are deleted. A bare number could be days, and `3M` months, so both are refused. */
+export function readAge(value: string | number): number | null {
+  return /[a-z]/i.test(String(value)) && !/M\b/.test(String(value)) ? readDuration(value) : null;
+}
+
 /** A whole number, from `500000`, `500,000`, `500k` or `2.5m`. */
 export function readCount(value: string | number): number | null {
   const match = COUNT.exec(String(value).trim());

@@ -12,7 +12,7 @@ import { lossesOf, timeSpent, toolSpans } from './time.ts';
 
 export interface Records {
   /** `null` for a run that made no request. */
-  session: (SessionSnapshot & { project: string | null }) | null;
+  session: (SessionSnapshot & { project: string | null; imported?: boolean }) | null;
   facts: Fact[];
   /** Oldest first. */
   runs: Receipt[];
@@ -45,6 +45,7 @@ export function buildPostmortem({ session, facts, runs, spentElsewhere }: Record
     project: session?.project ?? lastRun?.project ?? null,
     model: session?.diagnosis.activity.model ?? null,
     live,
+    imported: session?.imported ?? false,
     started_at: start,
     ended_at: end,
     totals: session?.totals ?? NO_TOTALS,

@@ -81,6 +81,7 @@ function factsOf(report: Postmortem): Outline['facts'] {
     ['State', decision.state + (decision.cause ? ` (${decision.cause})` : '')],
     ['Project', report.project && projectName(report.project)],
     ['Model', report.model],
+    ['Source', report.imported ? "imported from Codex's session files" : null],
     ['Started', formatInstant(start)],
     ['Duration', formatDuration(report.time.total_ms) + (report.live ? ' so far' : '')],
     ['Tokens', `${formatCount(totals.total_tokens)} in ${plural(totals.turns, 'turn')}${unknown}`],

@@ -16,6 +16,8 @@ export interface Postmortem {
   project: string | null;
   model: string | null;
   live: boolean;
+  /** Whether it has turns that are known only from Codex's files. Their `transport` is `null`. */
+  imported: boolean;
   /** `null` where nothing has been recorded. */
   started_at: number | null;
   /** Of a live session: now. */

@@ -19,6 +19,7 @@ import { Ledger } from './ledger.ts';
 import { LiveConfig } from './live-config.ts';
 import { describeFault, log } from './log.ts';
 import type { Opening, RecorderState } from './protocol.ts';
+import { Retention } from './retention.ts';
 
 /** The recorder's parts, joined. It has no port and no lifetime: `main.ts` gives it those. */
 export class Recorder {
@@ -34,12 +35,14 @@ export class Recorder {
   readonly runs: Runs;
   readonly witness: WireWitness;
   opening: Opening | undefined;
+  readonly #retention: Retention;
   #storeTrouble: string | null = null;
   #dropped = 0;
 
   constructor(home: Home, token: string, database: Database) {
     this.database = database;
     database.keepCacheSmall();
+    this.#retention = new Retention(database);
     this.metrics = new Metrics({
       decisions: () => this.ledger.liveDecisions(Date.now()),
       silences: () => this.#silences(),
@@ -96,6 +99,7 @@ export class Recorder {
     this.witness.tick(this.config.thresholds);
     this.ledger.tick();
     this.runs.tick();
+    if (this.witness.openTurns.size === 0) this.#retention.tick(this.config.current.retention);
   }
 
   state(): Omit<RecorderState, 'resident'> {

@@ -1,13 +1,16 @@
 import { closeSync, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
 import { join } from 'node:path';
+import { asNumber, asText } from '../model/json.ts';
 import type { ToolResult } from '../model/tool.ts';
 import type { Turn } from '../model/turn.ts';
 import type { KeyedHash } from '../privacy/keyed-hash.ts';
-import { type RolloutEntry, readLines } from './lines.ts';
+import { glanceAt, type Line, parseLine, timeInId, visitLines } from './lines.ts';
+import { joinResults, RESULT_KINDS, resultIn } from './results.ts';
 
 const DAY_MS = 24 * 3600 * 1000;
 // Reading blocks the recorder, so of a long history or a huge output only the end is read.
 const LONGEST_READ = 4 * 1024 * 1024;
+const FOLLOWED = new Set<string | null>(['task_started', 'turn_context', ...RESULT_KINDS]);
 
 /**
  * Follows one thread's session file. Codex writes a line before the request that follows it, so reading
@@ -42,16 +45,15 @@ export class RolloutFollower {
     // What a file holds at first sight is history: an earlier run's, or a parent's that a fork repeats.
     const isHistory = this.#offset === null;
     const results: ToolResult[] = [];
-    for (const entry of this.#newEntries()) {
-      if (entry.type === 'task_started') this.window = entry.window;
-      if (entry.type === 'turn_context') this.workingFolder = entry.cwd;
-      if (entry.type === 'tool_result' && !isHistory)
-        results.push({ thread_id: this.#threadId, ...entry.result });
+    for (const line of this.#newLines()) {
+      if (line.kind === 'task_started') this.window = asNumber(line.payload.model_context_window);
+      else if (line.kind === 'turn_context') this.workingFolder = asText(line.payload.cwd);
+      else if (!isHistory) results.push(resultIn(line, this.#threadId, this.#hash));
     }
     return results;
   }
 
-  #newEntries(): RolloutEntry[] {
+  #newLines(): Line[] {
     this.#path ??= this.#find();
     if (this.#path === null) return [];
 
@@ -61,12 +63,13 @@ export class RolloutFollower {
       const { size } = fstatSync(file);
       const start = Math.min(size, Math.max(this.#offset ?? 0, size - LONGEST_READ));
       const bytes = Buffer.allocUnsafe(size - start);
-      const { entries, used } = readLines(
-        bytes.subarray(0, readSync(file, bytes, 0, bytes.length, start)),
-        this.#hash,
-      );
+      const read = bytes.subarray(0, readSync(file, bytes, 0, bytes.length, start));
+      const lines: (Line | null)[] = [];
+      const used = visitLines(read, (_bytes, from, to) => {
+        if (FOLLOWED.has(glanceAt(read, from, to))) lines.push(parseLine(read.toString('utf8', from, to)));
+      });
       this.#offset = start + used;
-      return entries;
+      return lines.filter((line) => line !== null);
     } catch {
       // Archived or deleted meanwhile. The wire still has what it has.
       return [];
@@ -75,10 +78,10 @@ export class RolloutFollower {
     }
   }
 
-  /** A thread's id begins with its time. Folders go by Codex's local date, which is within a day of that. */
+  /** Folders go by Codex's local date, which is within a day of the time in the thread's id. */
   #find(): string | null {
-    const createdAt = Number.parseInt(this.#threadId.replace('-', '').slice(0, 12), 16);
-    if (!/^[\da-f-]{36}$/.test(this.#threadId) || Number.isNaN(createdAt)) return null;
+    const createdAt = timeInId(this.#threadId);
+    if (createdAt === null) return null;
 
     for (const time of [createdAt, createdAt - DAY_MS, createdAt + DAY_MS]) {
       const folder = join(
@@ -91,16 +94,6 @@ export class RolloutFollower {
     }
     return null;
   }
-}
-
-/** The session file has every command's exit code, which code mode keeps off the wire. The wire has the other tools. */
-function joinResults(inFile: ToolResult[], onWire: ToolResult[]): ToolResult[] {
-  const isInFile = ({ kind, call_hash }: ToolResult): boolean =>
-    inFile.some(
-      (result) =>
-        kind === 'script' || (kind !== 'wait' && result.kind === kind) || result.call_hash === call_hash,
-    );
-  return [...inFile, ...onWire.filter((result) => !isInFile(result))];
 }
 
 function namesIn(folder: string): string[] {

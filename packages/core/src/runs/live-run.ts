@@ -1,26 +1,14 @@
 import { EventEmitter } from 'node:events';
 import type { Run, RunPlan, RunWork } from '../model/run.ts';
 import type { ToolResult } from '../model/tool.ts';
-import { hasOutput, isWork, type Purpose, type Turn, totalsOf } from '../model/turn.ts';
-import { addTotals, NO_TOTALS } from '../model/usage.ts';
+import type { Purpose, Turn } from '../model/turn.ts';
 import type { KeyedHash } from '../privacy/keyed-hash.ts';
 import { RolloutFollower } from '../rollout/follower.ts';
 import { Catalogue } from '../turns/catalogue.ts';
+import { NO_WORK, withResult, withTurn } from './work.ts';
 
 export function newRun(id: string, plan: RunPlan): Run {
-  const work: RunWork = {
-    session_id: null,
-    totals: NO_TOTALS,
-    first_request_at: null,
-    longest_silence_ms: 0,
-    unreachable_since: null,
-    completed_turns: 0,
-    turns_with_output: 0,
-    commands: 0,
-    start_failures: {},
-    blocked: false,
-  };
-  return { id, ...plan, processes: [], work, findings: [], receipt: null };
+  return { id, ...plan, processes: [], work: NO_WORK, findings: [], receipt: null };
 }
 
 /** A run with no verdict yet: it keeps the tally of the run's work. Emits `change`. */
@@ -81,29 +69,12 @@ export class LiveRun extends EventEmitter {
   }
 
   noteTurn(turn: Turn): void {
-    if (turn.purpose === 'prewarm') return;
-    const { work } = this.record;
-    const isAnswer = isWork(turn) && turn.purpose !== 'compaction';
-    // A reply that could not be read may have held anything, and is not held against the run.
-    const mayHaveOutput = hasOutput(turn) || turn.uninspected === 'reply';
-    this.#change({
-      totals: addTotals(work.totals, totalsOf(turn)),
-      longest_silence_ms: Math.max(work.longest_silence_ms, turn.longest_silence_ms ?? 0),
-      completed_turns: work.completed_turns + Number(isAnswer && turn.status === 'completed'),
-      turns_with_output: work.turns_with_output + Number(isAnswer && mayHaveOutput),
-      blocked: work.blocked || (turn.status === 'blocked' && isWork(turn)),
-    });
+    if (turn.purpose !== 'prewarm') this.#change(withTurn(this.record.work, turn));
   }
 
   #counted(results: ToolResult[]): ToolResult[] {
-    for (const { kind, start_failure: reason, failed } of results) {
-      // An edit that worked is work, even where no command would start.
-      if (kind !== 'command' && reason === null && !(kind === 'edit' && !failed)) continue;
-      const { commands, start_failures: failures } = this.record.work;
-      const start_failures =
-        reason === null ? failures : { ...failures, [reason]: (failures[reason] ?? 0) + 1 };
-      this.#change({ commands: commands + 1, start_failures });
-    }
+    const work = results.reduce(withResult, this.record.work);
+    if (work !== this.record.work) this.#change(work);
     return results;
   }
 

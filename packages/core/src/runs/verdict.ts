@@ -50,7 +50,7 @@ export function isSuccess(name: Verdict): boolean {
 }
 
 /** Why a headless Codex that exited 0 did no work, where it did none. */
-export function idlenessOf({ work, mode }: Run, at: number): Finding | null {
+export function idlenessOf({ work, mode }: Pick<Run, 'work' | 'mode'>, at: number): Finding | null {
   if (mode !== 'headless') return null;
   const details = { severity: 'stop', at } as const;
 

@@ -22,6 +22,15 @@ export class Database {
     this.#transaction = sqlite.transaction((work) => work());
   }
 
+  get path(): string {
+    return this.#sqlite.name;
+  }
+
+  /** For a statement that must be stepped to its end. */
+  execute(sql: string): void {
+    this.#sqlite.exec(sql);
+  }
+
   run(sql: string, ...parameters: unknown[]): Sqlite.RunResult {
     return this.#statement(sql).run(...parameters);
   }
@@ -138,6 +147,8 @@ function formatOf(sqlite: Sqlite.Database, path: string): number {
 }
 
 function migrate(sqlite: Sqlite.Database, path: string): void {
+  // So that pruning can give space back in small steps. It takes effect only before the first table.
+  sqlite.pragma('auto_vacuum = INCREMENTAL');
   sqlite.pragma('journal_mode = WAL');
   const applyMissing = sqlite.transaction(() => {
     // Read again under the lock: another process may have been here first.

@@ -1,7 +1,7 @@
 import type { Fact, SideFact } from '../model/fact.ts';
 import { endOf, type Turn } from '../model/turn.ts';
 import type { Database } from './database.ts';
-import { addToTotals } from './totals.ts';
+import { addToTotals, amendTotals } from './totals.ts';
 
 /** Stores one fact of a session that exists. `order` is its place among that session's facts. */
 export function saveFact(database: Database, sessionId: string, fact: Fact, order: number): void {
@@ -23,7 +23,36 @@ export function saveFact(database: Database, sessionId: string, fact: Fact, orde
       JSON.stringify(fact.turn),
     ],
   );
-  if (hasEnded) addToTotals(database, fact.turn);
+  // An import has counted its turns already.
+  if (hasEnded && fact.turn.transport !== null) addToTotals(database, fact.turn);
+}
+
+/**
+ * Stores facts that are in order, and gives their turns ids. Both follow the clock, as the recorder's do, and
+ * start halfway through each millisecond's numbers, since the recorder's start at its beginning.
+ */
+export function saveImportedFacts(database: Database, sessionId: string, facts: Fact[]): void {
+  let serial = 0;
+  for (const fact of facts) {
+    serial = Math.max(serial + 1, fact.at * 1000 + 500);
+    if (fact.type === 'turn_started') {
+      while (database.get('SELECT 1 FROM turns WHERE id = ?', serial)) serial += 1;
+      fact.turn.id = serial;
+    }
+    saveFact(database, sessionId, fact, serial);
+  }
+}
+
+/** For an ended turn whose usage or price has become known. An imported turn's totals are its intake's to amend. */
+export function amendTurn(database: Database, before: Turn, after: Turn): void {
+  database.run('UPDATE turns SET record = ? WHERE id = ?', JSON.stringify(after), after.id);
+  database.run('UPDATE sessions SET undiagnosed = 1 WHERE id = ?', after.session_id);
+  if (after.transport !== null) amendTotals(database, before, after);
+}
+
+/** Oldest first. */
+export function turnsOfSession(database: Database, sessionId: string): Turn[] {
+  return database.records('SELECT record FROM turns WHERE session_id = ? ORDER BY id', sessionId);
 }
 
 export function saveProgress(database: Database, turn: Turn): void {

@@ -26,6 +26,11 @@ export const MIGRATIONS: string[] = [
     visible INTEGER NOT NULL, -- 0 while it has had only prewarms and background turns
     exited INTEGER NOT NULL,
     diagnosis TEXT, -- Diagnosis
+    imported INTEGER NOT NULL DEFAULT 0, -- whether it has turns that are known only from Codex's files
+    undiagnosed INTEGER NOT NULL DEFAULT 0, -- whether it has gained or amended turns that its diagnosis lacks
+    pruned_from INTEGER,
+    pruned_until INTEGER,
+    pruned_turns INTEGER NOT NULL DEFAULT 0,
     ${TOTALS_COLUMNS}
   );
   CREATE INDEX sessions_by_recency ON sessions (last_at) WHERE visible;
@@ -99,6 +104,20 @@ export const MIGRATIONS: string[] = [
     record TEXT NOT NULL -- NewEvent
   );
   CREATE INDEX events_by_session ON events (session_id);
+
+  CREATE TABLE session_files (path TEXT PRIMARY KEY, stamp TEXT, session_id TEXT NOT NULL) WITHOUT ROWID;
+  CREATE INDEX session_files_by_session ON session_files (session_id);
+
+  CREATE TABLE intakes ( -- the turns that one import took from one file
+    id INTEGER PRIMARY KEY,
+    session_id TEXT NOT NULL,
+    thread_id TEXT NOT NULL,
+    listed INTEGER NOT NULL, -- whether they have rows in turns yet
+    thread TEXT NOT NULL, -- FileThread
+    record TEXT NOT NULL -- Packed[]
+  );
+  CREATE INDEX intakes_by_session ON intakes (session_id);
+  CREATE INDEX intakes_by_thread ON intakes (thread_id);
 
   CREATE TABLE settings (name TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
   `,

@@ -1,5 +1,11 @@
 import { dirname } from 'node:path';
-import { DIAGNOSIS_VERSION, type Diagnosis, replay, type SessionSnapshot } from '../diagnosis/diagnosis.ts';
+import {
+  DIAGNOSIS_VERSION,
+  type Diagnosis,
+  NO_DIAGNOSIS,
+  replay,
+  type SessionSnapshot,
+} from '../diagnosis/diagnosis.ts';
 import { EXIT, UserError } from '../model/errors.ts';
 import type { Totals } from '../model/usage.ts';
 import type { Database } from './database.ts';
@@ -13,6 +19,10 @@ export interface Session extends SessionSnapshot {
   startedAt: number;
   /** False while it has had only prewarms and background turns, as the TUI's title request has. */
   visible: boolean;
+  /** Whether it has turns that are known only from Codex's files. */
+  imported?: boolean;
+  /** Set while it has exited with turns that its diagnosis lacks: `diagnosed()` brings it up to date. */
+  undiagnosed?: boolean;
 }
 
 export interface SessionFilter {
@@ -25,7 +35,11 @@ interface Row extends Totals {
   id: string;
   project: string | null;
   started_at: number;
+  last_at: number;
   visible: number;
+  exited: number;
+  imported: number;
+  undiagnosed: number;
   diagnosis: string | null;
 }
 
@@ -37,6 +51,15 @@ export function saveSession(database: Database, session: Session, exited: boolea
        exited = excluded.exited, diagnosis = excluded.diagnosis`,
     ...[session.id, session.project, session.startedAt, session.diagnosis.activity.last_at],
     ...[Number(session.visible), Number(exited), JSON.stringify(session.diagnosis)],
+  );
+}
+
+/** A session that has gone live meanwhile is the recorder's to write. */
+export function saveDiagnosis(database: Database, id: string, diagnosis: Diagnosis): void {
+  database.run(
+    'UPDATE sessions SET diagnosis = ?, undiagnosed = 0 WHERE id = ? AND exited',
+    JSON.stringify(diagnosis),
+    id,
   );
 }
 
@@ -120,17 +143,32 @@ function idsWithPrefix(database: Database, prefix: string): string[] {
 function sessionFrom(database: Database, row: Row): Session {
   const thresholds = storedThresholds(database);
   const cached: Diagnosis | null = row.diagnosis === null ? null : JSON.parse(row.diagnosis);
-  const diagnosis =
+  const known =
     cached?.version === DIAGNOSIS_VERSION ? cached : replay(factsOf(database, row.id), thresholds);
+  const undiagnosed = row.undiagnosed === 1 && row.exited === 1;
+  const diagnosis = undiagnosed && row.last_at > known.activity.last_at ? outlined(database, row) : known;
   return {
     id: row.id,
     project: row.project,
     startedAt: row.started_at,
     visible: row.visible === 1,
+    imported: row.imported === 1,
+    undiagnosed,
     totals: totalsIn(row),
     diagnosis,
     standing: loadStanding(database, row.id, diagnosis.activity),
     inFlight: turnsInFlight(database, row.id),
     thresholds,
+  };
+}
+
+/** What the totals tell of a session whose latest turns are imported and not yet diagnosed. */
+function outlined(database: Database, { id, last_at }: Row): Diagnosis {
+  const sql =
+    "SELECT model FROM buckets WHERE session_id = ? ORDER BY purpose = 'user' DESC, starts_at DESC LIMIT 1";
+  const model = database.get<{ model: string }>(sql, id)?.model ?? null;
+  return {
+    ...NO_DIAGNOSIS,
+    activity: { ...NO_DIAGNOSIS.activity, last_at, model, has_turns: true, imported: true },
   };
 }

@@ -36,3 +36,17 @@ export function storedSettings(database: Database): JudgingSettings {
 export function storedThresholds(database: Database): Thresholds {
   return thresholdsWith(storedSettings(database).thresholds);
 }
+
+/** Where history was last read from, and which settings and version last looked for prices. */
+export interface HistorySettings {
+  codex_home?: string;
+  priced_by?: string;
+}
+
+export function storedHistorySettings(database: Database): HistorySettings {
+  return database.records<HistorySettings>("SELECT record FROM settings WHERE name = 'history'")[0] ?? {};
+}
+
+export function saveHistorySettings(database: Database, settings: HistorySettings): void {
+  database.run("INSERT OR REPLACE INTO settings VALUES ('history', ?)", JSON.stringify(settings));
+}

@@ -1,6 +1,6 @@
 import type { Tallied } from '../api/views.ts';
 import { workingCalls } from '../model/tool.ts';
-import { isCounted, modelOf, type Turn, totalsOf } from '../model/turn.ts';
+import { isCounted, modelOf, type Purpose, type Turn, totalsOf } from '../model/turn.ts';
 import { NO_TOTALS, roundDollars, TOTALS_FIELDS, type Totals } from '../model/usage.ts';
 import { sampleOf } from '../usage/samples.ts';
 import type { Database } from './database.ts';
@@ -24,8 +24,8 @@ const ADD_TO_BUCKET = `
   VALUES (@starts_at, @session_id, @model, @purpose, @imported, ${PROJECT}, @sample, ${list((field) => `@${field}`)})
   ON CONFLICT DO UPDATE SET ${ADD}, samples = samples || @sample`;
 const ADD_TO_TALLY = `
-  INSERT INTO tallies VALUES (@kind, @starts_at, @session_id, @model, @key, ${PROJECT}, 1)
-  ON CONFLICT DO UPDATE SET count = count + 1`;
+  INSERT INTO tallies VALUES (@kind, @starts_at, @session_id, @model, @key, ${PROJECT}, @count)
+  ON CONFLICT DO UPDATE SET count = count + @count`;
 
 /** Where in the rolled-up tables something is counted. */
 interface Place {
@@ -42,21 +42,38 @@ export function placeOf(sessionId: string, model: string | null, at: number): Pl
 export function addToTotals(database: Database, turn: Turn): void {
   const place = placeOf(turn.session_id, modelOf(turn), turn.started_at);
   if (turn.purpose !== 'prewarm') tallyTurn(database, place, turn);
-  if (!isCounted(turn)) return;
+  if (isCounted(turn))
+    addToBucket(database, { ...place, purpose: turn.purpose, imported: 0 }, totalsOf(turn), sampleOf(turn));
+}
 
-  const values = {
-    ...totalsOf(turn),
-    ...place,
-    purpose: turn.purpose,
-    imported: Number(turn.transport === null),
-    sample: sampleOf(turn),
-  };
+/** Corrects the totals for a recorded turn whose usage or price has become known since it was added. */
+export function amendTotals(database: Database, before: Turn, after: Turn): void {
+  if (!isCounted(after)) return;
+  const place = placeOf(after.session_id, modelOf(after), after.started_at);
+  const [old, change] = [totalsOf(before), totalsOf(after)];
+  for (const field of TOTALS_FIELDS) if (field !== 'cost_usd') change[field] -= old[field];
+  addToBucket(database, { ...place, purpose: after.purpose, imported: 0 }, change);
+  if (before.status !== after.status) tally(database, place, 'status', before.status, -1);
+}
+
+/** Adds to a bucket and to its session. */
+export function addToBucket(
+  database: Database,
+  bucket: Place & { purpose: Purpose; imported: 0 | 1 },
+  totals: Totals,
+  sample = '',
+): void {
+  const values = { ...totals, ...bucket, sample };
   database.run(ADD_TO_SESSION, values);
   database.run(ADD_TO_BUCKET, values);
 }
 
-export function tally(database: Database, place: Place, kind: Tallied, key: string): void {
-  database.run(ADD_TO_TALLY, { ...place, kind, key });
+export function unpricedSessions(database: Database): { session_id: string; model: string }[] {
+  return database.all('SELECT DISTINCT session_id, model FROM buckets WHERE unpriced_turns > 0');
+}
+
+export function tally(database: Database, place: Place, kind: Tallied, key: string, count = 1): void {
+  database.run(ADD_TO_TALLY, { ...place, kind, key, count });
 }
 
 function tallyTurn(database: Database, place: Place, turn: Turn): void {

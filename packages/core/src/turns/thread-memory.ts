@@ -1,7 +1,8 @@
 import { displacedModel } from '../model/model-names.ts';
-import { type ToolCall, type ToolResult, workingCalls } from '../model/tool.ts';
+import type { ToolCall, ToolResult } from '../model/tool.ts';
 import type { Turn } from '../model/turn.ts';
 import { comparePrefixes, type Prefix, type RequestFacts } from '../wire/request.ts';
+import { resultsOfCalls } from '../wire/tool-output.ts';
 
 interface LastTurn {
   turn: Turn;
@@ -32,26 +33,7 @@ export class ThreadMemory {
     this.#last = { turn, lastItem: request.lastItem, prefix: request.prefix, goesOn: false };
 
     // Each call is answered once: resent history is not a new result.
-    const results = [...request.toolOutputs].flatMap(([callId, output]): ToolResult[] => {
-      const calls = this.#calls.filter(({ call_id }) => call_id === callId);
-      const working = workingCalls(calls);
-      const call = working.length === 1 ? working[0] : calls[0];
-      if (!call) return [];
-      const { tool, kind, program, hash: call_hash } = call;
-      return [
-        {
-          thread_id: turn.thread_id,
-          source: 'wire',
-          tool,
-          kind,
-          program,
-          may_edit: working.some(({ may_edit }) => may_edit),
-          call_hash,
-          duration_ms: null,
-          ...output,
-        },
-      ];
-    });
+    const results = resultsOfCalls(turn.thread_id, this.#calls, request.toolOutputs);
     this.#calls = [];
     return results;
   }

@@ -1,5 +1,6 @@
 import type { Avoidable, AvoidableSpend, UsageRow } from '../api/views.ts';
 import { findingsOf } from '../diagnosis/diagnosis.ts';
+import { diagnosed } from '../history/diagnosed.ts';
 import { CAUSES, type Cause } from '../model/causes.ts';
 import type { Finding } from '../model/finding.ts';
 import { roundDollars } from '../model/usage.ts';
@@ -12,11 +13,17 @@ import { loadSession } from '../store/sessions.ts';
 export const EXAMINED_SESSIONS = 20;
 
 /** `sessions` come biggest first. Each counts whole, though part of it may lie outside the range. */
-export function avoidableSpend(database: Database, sessions: UsageRow[], now: number): AvoidableSpend {
-  const examined = sessions.slice(0, EXAMINED_SESSIONS).flatMap(({ key: id }) => {
-    const findings = findingsOfSession(database, id, now);
-    return findings ? { id, findings } : [];
-  });
+export async function avoidableSpend(
+  database: Database,
+  sessions: UsageRow[],
+  now: number,
+): Promise<AvoidableSpend> {
+  const examined: { id: string; findings: Finding[] }[] = [];
+  for (const { key: id } of sessions.slice(0, EXAMINED_SESSIONS)) {
+    const session = await diagnosed(database, loadSession(database, id));
+    // Of a pruned session only the totals are left.
+    if (session?.visible) examined.push({ id, findings: findingsOf(session, now) });
+  }
   const losses = examined
     .flatMap(({ id, findings }) => lossesByCause(findings).map((loss) => ({ id, ...loss })))
     .flatMap(({ extra_tokens, ...loss }) => (extra_tokens === null ? [] : { ...loss, extra_tokens }))
@@ -35,12 +42,6 @@ export function avoidableSpend(database: Database, sessions: UsageRow[], now: nu
     };
   });
   return { sessions_examined: examined.length, causes: causes.sort(byExtraTokens) };
-}
-
-/** `null` for a session of which only the totals are left. */
-function findingsOfSession(database: Database, id: string, now: number): Finding[] | null {
-  const session = loadSession(database, id);
-  return session && findingsOf(session, now);
 }
 
 function byExtraTokens(one: { extra_tokens: number }, other: { extra_tokens: number }): number {

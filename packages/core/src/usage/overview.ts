@@ -30,7 +30,7 @@ const STEPS: [Step, days: number][] = [
   ['week', 1100],
 ];
 
-export function overviewOf(database: Database, asked: Range, now: number): OverviewView {
+export async function overviewOf(database: Database, asked: Range, now: number): Promise<OverviewView> {
   const sums = database.read(() => sumsOf(database, fromFirstRecord(database, asked)));
   return {
     schema: 1,
@@ -38,7 +38,7 @@ export function overviewOf(database: Database, asked: Range, now: number): Overv
     timezone: asked.zone.name,
     ...sums,
     quota: quotaWindows(database, now),
-    avoidable: avoidableSpend(database, sums.usage.session, now),
+    avoidable: await avoidableSpend(database, sums.usage.session, now),
   };
 }
 

@@ -36,7 +36,12 @@ export interface UsageReport {
   avoidable: AvoidableSpend;
 }
 
-export function usageReport(database: Database, by: Grouping, range: Range, now: number): UsageReport {
+export async function usageReport(
+  database: Database,
+  by: Grouping,
+  range: Range,
+  now: number,
+): Promise<UsageReport> {
   const { rows, sessions, biggest } = database.read(() => {
     const rows = usageRows(database, by, range);
     const biggest = by === 'session' ? rows : biggestSessions(database, range, EXAMINED_SESSIONS);
@@ -52,7 +57,7 @@ export function usageReport(database: Database, by: Grouping, range: Range, now:
     sessions,
     rows,
     quota: quotaWindows(database, now),
-    avoidable: avoidableSpend(database, biggest, now),
+    avoidable: await avoidableSpend(database, biggest, now),
   };
 }
 

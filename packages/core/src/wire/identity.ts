@@ -79,7 +79,7 @@ function purposeOf(clues: IdentityClues, metadata: JsonObject, parentThreadId: s
   );
 }
 
-function idOf(value: unknown): string | null {
+export function idOf(value: unknown): string | null {
   const text = asText(value);
   return text === null ? null : shortName(text);
 }

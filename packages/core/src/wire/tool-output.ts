@@ -1,5 +1,5 @@
 import { asArray, asObject, asText } from '../model/json.ts';
-import type { ToolResult } from '../model/tool.ts';
+import { type ToolCall, type ToolResult, workingCalls } from '../model/tool.ts';
 import type { KeyedHash } from '../privacy/keyed-hash.ts';
 
 export type ToolOutput = Pick<
@@ -64,4 +64,31 @@ export function readToolOutput(
     failed,
     start_failure: (failed && START_FAILURES.find(([, sign]) => sign.test(head))?.[0]) || null,
   };
+}
+
+/** Pairs one turn's calls with the outputs that the model was given, by call id. */
+export function resultsOfCalls(
+  threadId: string,
+  turnCalls: ToolCall[],
+  outputs: Map<string, ToolOutput>,
+): ToolResult[] {
+  return [...outputs].flatMap(([callId, output]): ToolResult | [] => {
+    const calls = turnCalls.filter(({ call_id }) => call_id === callId);
+    const working = workingCalls(calls);
+    const call = working.length === 1 ? working[0] : calls[0];
+    if (!call) return [];
+    const { tool, kind, program, hash: call_hash } = call;
+    const may_edit = working.some((inner) => inner.may_edit);
+    return {
+      thread_id: threadId,
+      source: 'wire',
+      tool,
+      kind,
+      program,
+      may_edit,
+      call_hash,
+      duration_ms: null,
+      ...output,
+    };
+  });
 }

@@ -1,0 +1,35 @@
+import { planPrune, pruneSteps } from '@blackbox/core/history/prune';
+import { findHome } from '@blackbox/core/home/paths';
+import { EXIT, UserError } from '@blackbox/core/model/errors';
+import { formatDuration, plural } from '@blackbox/core/model/format';
+import { sumOf } from '@blackbox/core/postmortem/lists';
+import type { JsonOption } from '../options.ts';
+import { print, printJson } from '../output/terminal.ts';
+import { openRecords } from '../records.ts';
+import { loadSettings } from '../settings.ts';
+
+interface Options extends JsonOption {
+  olderThan?: number;
+  dryRun?: boolean;
+}
+
+export async function prune({ olderThan, dryRun = false, json }: Options): Promise<void> {
+  const age = olderThan ?? (await loadSettings(findHome())).retention;
+  if (age === undefined)
+    throw new UserError(
+      'Say how old: `blackbox prune --older-than 90d`, or set `retention` in config.toml.',
+      EXIT.usage,
+    );
+
+  const database = openRecords();
+  const plan = planPrune(database, Date.now() - age);
+  if (!dryRun) for (const _step of pruneSteps(database, plan));
+  database.close();
+
+  const [sessions, runs] = [plan.sessions.length, plan.runs.length];
+  const turns = sumOf(plan.sessions, (session) => session.turns);
+  const what = `${plural(sessions, 'session')} with ${plural(turns, 'turn')}, and ${plural(runs, 'run')}`;
+  if (json) printJson({ schema: 1, before: plan.before, dry_run: dryRun, sessions, turns, runs });
+  else if (sessions + runs === 0) print(`Nothing has been over for more than ${formatDuration(age)}.`);
+  else print(`${dryRun ? 'Would delete' : 'Deleted'} ${what}. Their totals stay in \`blackbox usage\`.`);
+}

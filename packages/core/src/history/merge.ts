@@ -1,0 +1,100 @@
+import { costsOf, type Prices } from '../model/prices.ts';
+import { isWork, type Turn } from '../model/turn.ts';
+import { addTotals } from '../model/usage.ts';
+import type { FileTurn } from '../rollout/file-turns.ts';
+import type { FileHistory } from '../rollout/read-file.ts';
+import type { Database } from '../store/database.ts';
+import { amendTurn, turnsOfSession } from '../store/facts.ts';
+import { importedOf, saveFileStamp, saveImported } from '../store/imports.ts';
+import { prunedSpan } from '../store/prune.ts';
+import { saveQuota } from '../store/quota.ts';
+import { briefOf, keyOf } from './brief.ts';
+import type { SessionFile } from './listing.ts';
+import { matchTurns } from './match.ts';
+import { type ImportReport, NO_REPORT } from './report.ts';
+
+export interface ReadFile {
+  file: SessionFile;
+  history: FileHistory;
+  sessionId: string;
+  project: string | null;
+}
+
+/** Adds to the store what files hold and it lacks. One serves for one transaction. */
+export class Merger {
+  readonly report: ImportReport = { ...NO_REPORT, session_ids: [] };
+  readonly #database: Database;
+  readonly #prices: Prices;
+  readonly #recorded = new Map<string, Turn[]>();
+
+  constructor(database: Database, prices: Prices) {
+    this.#database = database;
+    this.#prices = prices;
+  }
+
+  merge(read: ReadFile): void {
+    const { file, history, sessionId } = read;
+    // On the wire, a subagent of an older Codex can be a session of its own.
+    const sessionIds = [...new Set([sessionId, history.thread.id])];
+    const recorded = sessionIds
+      .flatMap((id) => this.#recordedIn(id))
+      .filter(({ thread_id }) => thread_id === history.thread.id);
+    const fresh = this.#notImported(history, sessionIds);
+    const { unseen, recovered, deferred } = matchTurns(fresh, recorded);
+
+    if (unseen.length > 0) this.#add(read, unseen);
+    for (const [turn, inFile] of recovered) this.#recover(turn, inFile);
+    this.report.already_recorded += fresh.length - unseen.length - deferred;
+
+    const isDone = deferred === 0 && history.fault === null;
+    saveFileStamp(this.#database, file.path, isDone ? file.stamp : null, sessionId);
+  }
+
+  #recordedIn(sessionId: string): Turn[] {
+    const turns =
+      this.#recorded.get(sessionId) ?? turnsOfSession(this.#database, sessionId).filter(isResponseOnWire);
+    this.#recorded.set(sessionId, turns);
+    return turns;
+  }
+
+  /** Neither imported before, from this file or a copy of it, nor pruned. */
+  #notImported({ thread, turns }: FileHistory, sessionIds: string[]): FileTurn[] {
+    const known = new Set(importedOf(this.#database, thread.id).map(keyOf));
+    const spans = sessionIds.flatMap((id) => prunedSpan(this.#database, id) ?? []);
+    if (known.size === 0 && spans.length === 0) return turns;
+    return turns.filter(
+      (turn) =>
+        !known.has(keyOf(turn)) && !spans.some(({ from, until }) => turn.at >= from && turn.at <= until),
+    );
+  }
+
+  #add({ history: { thread }, sessionId, project }: ReadFile, turns: FileTurn[]): void {
+    const briefs = turns.map((turn) => briefOf(turn, this.#prices));
+    const totals = saveImported(
+      this.#database,
+      { id: sessionId, project, visible: isWork(thread) },
+      thread,
+      briefs,
+    );
+    this.report.totals = addTotals(this.report.totals, totals);
+    this.report.session_ids.push(sessionId);
+
+    for (const [index, { quota, at }] of turns.entries()) {
+      const before = turns[index - 1]?.quota ?? [];
+      for (const [slot, reading] of quota.entries())
+        if (reading.used_percent !== before[slot]?.used_percent || reading.limit !== before[slot].limit)
+          saveQuota(this.#database, reading, at);
+    }
+  }
+
+  #recover(turn: Turn, { usage }: FileTurn): void {
+    const before = { ...turn };
+    Object.assign(turn, { usage, status: turn.status === 'unknown' ? 'completed' : turn.status });
+    amendTurn(this.#database, before, Object.assign(turn, costsOf(turn, this.#prices)));
+    this.report.recovered += 1;
+  }
+}
+
+function isResponseOnWire({ transport, purpose }: Turn): boolean {
+  return transport !== null && purpose !== 'prewarm';
+}

@@ -1,0 +1,101 @@
+import { messageOf } from '../model/errors.ts';
+import type { KeyedHash } from '../privacy/keyed-hash.ts';
+import { visitFile } from './file-lines.ts';
+import { type FileTurn, FileTurns } from './file-turns.ts';
+import { glanceAt, type Line, parseLine } from './lines.ts';
+import { RESULT_KINDS } from './results.ts';
+import { type FileThread, threadOf } from './thread.ts';
+
+export interface FileHistory {
+  thread: FileThread;
+  turns: FileTurn[];
+  /** The numbers of the lines that are not JSON. */
+  damaged: number[];
+  /** Whether its last line is one of those, as it is while Codex writes it. */
+  isCut: boolean;
+  /** Why it could not be read to its end. */
+  fault: string | null;
+}
+
+const COUNTING = new Set([
+  'session_meta',
+  'turn_context',
+  'task_started',
+  'task_complete',
+  'token_usage_record',
+  'token_count',
+]);
+const LONGEST_WAIT_CALL = 2000;
+const MAY_WAIT = /wait|sleep|write_stdin/;
+const NO_HASH: KeyedHash = () => '';
+
+/** Reads the first `size` bytes of a session file. With no `hash`, it reads only what the totals need. */
+export function readSessionFile(path: string, size: number, hash: KeyedHash | null): FileHistory {
+  const reader = new FileReader(path, hash);
+  try {
+    visitFile(path, size, (bytes, start, end) => reader.visit(bytes, start, end));
+    return reader.history(null);
+  } catch (error) {
+    return reader.history(messageOf(error));
+  }
+}
+
+class FileReader {
+  readonly #path: string;
+  readonly #hash: KeyedHash | null;
+  readonly #damaged: number[] = [];
+  #lines = 0;
+  #owner: { thread: FileThread; turns: FileTurns } | null = null;
+
+  constructor(path: string, hash: KeyedHash | null) {
+    this.#path = path;
+    this.#hash = hash;
+  }
+
+  visit(bytes: Buffer, start: number, end: number): void {
+    this.#lines += 1;
+    const kind = glanceAt(bytes, start, end);
+    if (kind === null || COUNTING.has(kind) || (this.#hash && tellsConduct(kind))) {
+      this.#parse(bytes.toString('utf8', start, end));
+    } else if (kind === 'compacted') {
+      // It repeats the conversation, and all that counts is its time, which comes first.
+      const time = /\d[^"]+/.exec(bytes.toString('latin1', start, start + 60))?.[0] ?? '';
+      this.#read({ kind, at: Date.parse(time), payload: {} });
+    } else if (kind.endsWith('_call')) {
+      const text = end - start < LONGEST_WAIT_CALL ? bytes.toString('latin1', start, end) : '';
+      if (MAY_WAIT.test(text)) this.#parse(text);
+      else this.#owner?.turns.skipCall();
+    }
+  }
+
+  history(fault: string | null): FileHistory {
+    return {
+      thread: this.#owner?.thread ?? threadOf(this.#path, {}),
+      turns: this.#owner?.turns.turns ?? [],
+      damaged: this.#damaged,
+      isCut: this.#damaged.at(-1) === this.#lines,
+      fault,
+    };
+  }
+
+  #parse(text: string): void {
+    // Trimming takes off a byte order mark too.
+    const trimmed = text.trim();
+    const line = parseLine(trimmed);
+    if (line) this.#read(line);
+    else if (trimmed !== '') this.#damaged.push(this.#lines);
+  }
+
+  #read(line: Line): void {
+    if (Number.isNaN(line.at)) return;
+    if (!this.#owner) {
+      const thread = threadOf(this.#path, line.kind === 'session_meta' ? line.payload : {});
+      this.#owner = { thread, turns: new FileTurns(thread, this.#hash ?? NO_HASH) };
+    }
+    this.#owner.turns.read(line);
+  }
+}
+
+function tellsConduct(kind: string): boolean {
+  return kind === 'message' || /_call(_output)?$/.test(kind) || RESULT_KINDS.includes(kind);
+}

@@ -1,0 +1,39 @@
+import { basename } from 'node:path';
+import { asNumber, asObject, asText, type JsonObject } from '../model/json.ts';
+import type { Purpose } from '../model/turn.ts';
+import { shortName } from '../privacy/redact.ts';
+import { idOf, purposeOfThread } from '../wire/identity.ts';
+
+/** Whose session file it is. */
+export interface FileThread {
+  id: string;
+  /** `null` for a subagent of an older Codex, which names only its parent. */
+  session_id: string | null;
+  parent_id: string | null;
+  depth: number;
+  /** Of its ordinary turns. */
+  purpose: Purpose;
+  cwd: string | null;
+  headless: boolean;
+}
+
+/** From a file's first `session_meta`. Where that is missing, the file's name still has the thread's id. */
+export function threadOf(path: string, meta: JsonObject): FileThread {
+  const name = basename(path).replace(/\.jsonl(\.zst)?$/, '');
+  const id = idOf(meta.id) ?? /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/.exec(name)?.[0] ?? shortName(name);
+  const { subagent, internal } = asObject(meta.source);
+  const spawn = asObject(asObject(subagent).thread_spawn);
+  const parent = idOf(meta.parent_thread_id ?? spawn.parent_thread_id);
+  // A spawned agent's source also holds names that the model chose, which must not be taken for its kind.
+  const kind = asText(subagent) ?? asText(asObject(subagent).other) ?? asText(internal) ?? '';
+
+  return {
+    id,
+    session_id: idOf(meta.session_id) ?? (parent === null ? id : null),
+    parent_id: parent,
+    depth: asNumber(spawn.depth) ?? Number(parent !== null),
+    purpose: purposeOfThread(`${asText(meta.thread_source)} ${kind}`, parent !== null),
+    cwd: asText(meta.cwd),
+    headless: meta.source === 'exec',
+  };
+}
