@@ -32,6 +32,7 @@ test("a run's report is its session's postmortem, agrees with `status`, and read
   expect(report.turns).toEqual(rig.stored('turns'));
   expect(report.continue_prompt).toContain('`false`, failed with exit code 1');
   expect(read(rig, 'reports/run.md')).toMatch(/^# Unverified: artifact_missing\n/);
+  expect(read(rig, 'reports/run.md')).toMatch(/stream_cut \(careful · past.*\n\n.*\n- \*\*If it comes back:/);
 
   const elsewhere = { TZ: 'Asia/Kathmandu', LC_ALL: 'de_DE.UTF-8', COLUMNS: '40', FORCE_COLOR: '1' };
   for (const format of ['text', 'markdown', 'html', 'json']) {
@@ -41,6 +42,16 @@ test("a run's report is its session's postmortem, agrees with `status`, and read
     expect(stdout).not.toMatch(/NaN|undefined|Do the task/);
     if (format === 'markdown') expect(read(rig, 'reports/run.md')).toBe(stdout);
   }
+});
+
+test('a cause beside a success reads as a warning, and a refused request is charged to no tool', async () => {
+  const rig = await startRig(story([...Array(5).fill(runs('ls missing')), says('Done.')]));
+
+  await rig.exec();
+  expect((await rig.blackbox(['postmortem'])).stdout).toMatch(/^Completed, but with tool_loop\n/);
+
+  await rig.exec(['--max-turns', '1']);
+  expect((await rig.json('postmortem')).by_tool).toMatchObject([{ tool: 'ls' }]);
 });
 
 test('the extension chooses the format unless a flag does, and a bad choice is a usage error', async () => {
