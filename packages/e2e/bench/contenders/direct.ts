@@ -4,7 +4,16 @@ import type { Scratch } from '../lib/scratch.ts';
 import type { Contender } from './contender.ts';
 
 /** The upstream with no proxy before it: the baseline for every added time. */
-export async function startUpstream(scratch: Scratch): Promise<Contender> {
-  const child = scratch.adopt(fork(new URL('../traffic/upstream.ts', import.meta.url)));
-  return { name: 'direct', origin: String(await nextMessage(child)), pid: Number(child.pid), turns: 0 };
+export function startUpstream(scratch: Scratch): Promise<Contender> {
+  return start(scratch, 'direct', '../traffic/upstream.ts', []);
+}
+
+/** The least that any proxy in Node could add. */
+export function startPipe(scratch: Scratch, upstream: string): Promise<Contender> {
+  return start(scratch, 'bare pipe', './pipe.ts', [upstream]);
+}
+
+async function start(scratch: Scratch, name: string, script: string, args: string[]): Promise<Contender> {
+  const child = scratch.adopt(fork(new URL(script, import.meta.url), args));
+  return { name, origin: String(await nextMessage(child)), pid: Number(child.pid), turns: 0 };
 }

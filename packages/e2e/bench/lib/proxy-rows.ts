@@ -1,6 +1,6 @@
 import { fork } from 'node:child_process';
 import type { Contender } from '../contenders/contender.ts';
-import { startUpstream } from '../contenders/direct.ts';
+import { startPipe, startUpstream } from '../contenders/direct.ts';
 import { startPeers } from '../contenders/peers.ts';
 import { confirmStored, startRecorder } from '../contenders/recorder.ts';
 import { playSession } from '../traffic/client.ts';
@@ -31,7 +31,9 @@ export async function* proxyRows(scratch: Scratch, transport: Transport): AsyncI
   yield* await costRows(field, 'typical');
   yield* await costRows(field, 'large');
   yield await pacedRow(field);
-  yield await stallRow(field, scratch);
+  // The pipe shows how much of a stall is the wait for a core. That row's target is no ratio, so it sets none.
+  const pipe = await startPipe(scratch, direct.origin);
+  yield await stallRow({ ...field, peers: [...peers, pipe], all: [...field.all, pipe] }, scratch);
   await confirmStored(recorder);
 }
 
