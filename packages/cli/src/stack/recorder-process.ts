@@ -11,7 +11,6 @@ const INHERITED = ['PATH', 'HOME', 'TMPDIR', 'TZ'];
 const OPEN_DESCRIPTORS = '/dev/fd';
 const FIRST_UNUSED_DESCRIPTOR = 4;
 // A young generation of fixed size: a smaller one costs CPU, and the default maximum costs memory.
-// Leave the old generation's limits alone: tighter ones make large requests cost twice the CPU.
 const NODE_FLAGS = ['--min-semi-space-size=8', '--max-semi-space-size=8'];
 
 /** Starts a recorder in a session of its own, with none of this process's pipes, and waits for its report. */

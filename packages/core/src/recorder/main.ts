@@ -2,6 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { setFlagsFromString } from 'node:v8';
 import { createApi } from '../api/app.ts';
 import { Reader } from '../api/reader.ts';
 import { type Address, saveAddress } from '../home/address.ts';
@@ -20,6 +21,9 @@ const TICK_MS = 1000;
 
 process.title = 'blackbox-recorder';
 process.umask(0o077);
+// Left to itself, V8 lets the heap grow to anywhere from 1.1 to 4 times what is live. Under 3, the buffers of
+// large requests set off one full collection after another. Set here, a flag that V8 drops cannot stop the start.
+setFlagsFromString('--heap-growing-percent=200');
 process.once('message', async (order: StartOrder) => {
   const report = await start(order).catch(
     (error): StartReport => ({ outcome: 'failed', message: messageOf(error) }),
