@@ -59,7 +59,12 @@ export function SpendChart({ view }: { view: OverviewView }) {
   return (
     <Panel
       title={`${title} over time`}
-      note={`${STEPS[step].note}${step === 'quarter_hour' ? '' : '. Pick a bar to zoom in'}`}
+      note={
+        <>
+          {STEPS[step].note}
+          {step !== 'quarter_hour' && <span class="wide-only">. Pick a bar to zoom in</span>}
+        </>
+      }
       controls={choice}
     >
       <Chart

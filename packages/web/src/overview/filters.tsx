@@ -59,13 +59,15 @@ export function Filters({ view }: { view: OverviewView | null }) {
         <span class="muted">to</span>
         <DateField name="until" label="Last day" at={view ? view.until - 1 : undefined} />
       </span>
-      <Pick name="model" label="Model" options={models} labelOf={inert} />
-      <Pick
-        name="project"
-        label="Project"
-        options={projects}
-        labelOf={(one) => projectLabelAmong(one, projects)}
-      />
+      <span class="controls">
+        <Pick name="model" label="Model" options={models} labelOf={inert} />
+        <Pick
+          name="project"
+          label="Project"
+          options={projects}
+          labelOf={(one) => projectLabelAmong(one, projects)}
+        />
+      </span>
     </div>
   );
 }
