@@ -48,7 +48,7 @@ export function costNotes(totals: Totals, quota: QuotaWindow[]): string[] {
   return [
     cost_usd !== null && basis,
     unpriced_turns > 0 &&
-      `Cost leaves out ${plural(unpriced_turns, 'unpriced turn')}; \`[prices]\` in config.toml prices later ones.`,
+      `Cost leaves out ${plural(unpriced_turns, 'unpriced turn')}; \`[prices]\` in config.toml can price them.`,
     turns_without_usage > 0 && `${plural(turns_without_usage, 'turn')} reported no usage.`,
   ].filter((note) => note !== false);
 }
