@@ -37,6 +37,8 @@ async function keepReading(stop: AbortSignal): Promise<void> {
     // However the stream ends, the answer is to open another.
     await readStream(stop).catch(() => {});
     if (stop.aborted) return;
+    // Views that were waiting for the first stream try without it, and so can say what is wrong.
+    if (connection.peek() === 'connecting') announce(null);
     connection.value = 'cut';
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }

@@ -76,7 +76,8 @@ function keepCurrent<Data>(
     const isWatched = !document.hidden && connection.peek() === 'open';
     if (isWatched && latest !== null && isMoving?.(latest)) markStale();
   }, MOVING_REST_MS);
-  markStale();
+  // The stream asks for a load as it opens, and one made before that would have to be repeated.
+  if (connection.peek() !== 'connecting') markStale();
 
   return () => {
     stop.abort();
