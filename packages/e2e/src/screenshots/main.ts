@@ -2,9 +2,11 @@
 // With a folder, it puts every view there instead: light, dark and narrow.
 import { spawn } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import { prepareScratchCodex } from '@blackbox/simulator/scratch-codex';
 import { startSimulator } from '@blackbox/simulator/server';
+import type * as Upng from '@pdf-lib/upng';
 import type { Page } from 'playwright-core';
 import { BLACKBOX } from '../../bench/contenders/recorder.ts';
 import { freePort, output } from '../../bench/lib/processes.ts';
@@ -17,6 +19,7 @@ interface Look {
   width: number;
 }
 
+const PALETTE_COLORS = 256;
 const LOOKS: Record<string, Look> = {
   light: { theme: 'light', width: 1280 },
   dark: { theme: 'dark', width: 1280 },
@@ -58,7 +61,7 @@ async function signedInPage(): Promise<Page> {
   const url = (await blackbox('open', '--print')).trim();
   const page = await browser.newPage({
     baseURL: url,
-    deviceScaleFactor: folder ? 1 : 1.5,
+    deviceScaleFactor: folder ? 1 : 2,
     locale: 'en-GB',
     timezoneId: 'UTC',
   });
@@ -106,12 +109,15 @@ async function takeForDocs(page: Page, session: string): Promise<void> {
 async function takeDownTo(page: Page, panel: string, file: string): Promise<void> {
   const { y = 0, height = 0 } = (await page.getByRole('region', { name: panel }).boundingBox()) ?? {};
   const clip = { x: 0, y: 0, width: 1280, height: y + height + 13 };
-  await page.screenshot({
-    path: join(ROOT, 'docs/images', file),
-    clip,
-    fullPage: true,
-    animations: 'disabled',
-  });
+  const picture = await page.screenshot({ clip, fullPage: true, animations: 'disabled' });
+  writeFileSync(join(ROOT, 'docs/images', file), withPalette(picture));
+}
+
+/** Far smaller, and no different to the eye. */
+function withPalette(png: Buffer): Uint8Array {
+  const { decode, encode, toRGBA8 }: typeof Upng = createRequire(import.meta.url)('@pdf-lib/upng').default;
+  const image = decode(new Uint8Array(png).buffer);
+  return new Uint8Array(encode(toRGBA8(image), image.width, image.height, PALETTE_COLORS));
 }
 
 async function takeEveryView(page: Page, session: string, target: string): Promise<void> {

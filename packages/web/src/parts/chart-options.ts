@@ -41,6 +41,10 @@ export interface ChartProps {
   onPick?(index: number): void;
 }
 
+const DENSE_POINTS = 1000;
+/** A tick this near to the right edge gets no label, which would be cut off. */
+const LABEL_ROOM = 16;
+
 export const CANVAS_FONT = '11px "Inter Variable", system-ui, sans-serif';
 export const WHOLE_STEPS = Array.from({ length: 13 }, (_unused, power) =>
   [1, 2, 5].map((step) => step * 10 ** power),
@@ -69,7 +73,8 @@ export function optionsOf(
         grid: { show: false },
         ...(xSteps && { incrs: xSteps }),
         ...(formatTick && {
-          values: (_plot, ticks) => ticks.map((tick) => current().formatTick?.(tick) ?? ''),
+          values: (plot, ticks) =>
+            ticks.map((tick) => (isAtEdge(plot, tick) ? '' : (current().formatTick?.(tick) ?? ''))),
         }),
       },
       {
@@ -90,7 +95,7 @@ export function optionsOf(
   };
 }
 
-/** uPlot does not stack, so each bar is drawn to its running sum, the tallest first. */
+/** uPlot does not stack, so bars get their running sums, the tallest first. */
 export function dataOf({ kind, x, series }: ChartProps): uPlot.AlignedData {
   if (kind === 'lines') return [x, ...series.map(({ values }) => values)];
   const sums = x.map(() => 0);
@@ -109,21 +114,35 @@ export function xRangeOf({ kind, x, xRange }: ChartProps): [number, number] {
   return xRange ?? [first - margin, (x.at(-1) ?? first) + margin];
 }
 
+function isAtEdge(plot: uPlot, tick: number): boolean {
+  return plot.valToPos(tick, 'x') > plot.bbox.width / devicePixelRatio - LABEL_ROOM;
+}
+
 function barOf(look: Look, widest: number): uPlot.Series {
   return {
     fill: () => fillOf(look),
     width: 0,
     points: { show: false },
-    paths: uPlot.paths.bars?.({ size: [0.78, widest] }),
+    paths: uPlot.paths.bars?.({ size: [0.78, widest], disp: { y0: edge(1), y1: edge(0) } }),
   };
 }
 
-function lineOf({ color, hatched, shaded }: Series, spanGaps = false): uPlot.Series {
+/** A bar's top is its own running sum, and its foot is the next series'. */
+function edge(offset: number): uPlot.Series.BarsPathBuilderFacet {
+  return {
+    unit: 1,
+    values: ({ data }, index) => Array.from(data[0], (_x, at) => data[index + offset]?.[at] ?? 0),
+  };
+}
+
+function lineOf({ color, hatched, shaded, values }: Series, spanGaps = false): uPlot.Series {
+  // A thin, bare line is drawn faster, which keeps a long session's panning smooth.
+  const isDense = values.length > DENSE_POINTS;
   const stroke = colorOf(color);
   return {
     stroke,
-    fill: shaded ? `color-mix(in srgb, ${stroke} 12%, transparent)` : undefined,
-    width: 1.5,
+    fill: shaded && !isDense ? `color-mix(in srgb, ${stroke} 12%, transparent)` : undefined,
+    width: isDense ? 1 : 1.5,
     dash: hatched ? [5, 4] : undefined,
     spanGaps,
     points: { size: 4, width: 0, fill: stroke, space: 6 },

@@ -37,7 +37,7 @@ export function Heading({ record: { report, outline, receivedAt } }: { record: F
           <Export report={report} format="markdown" copyLabel="Copy postmortem" />
         </div>
       </header>
-      {(outcome.cause !== null || outline.tone !== 'good') && (
+      {(outcome.cause !== null || outline.tone === 'stop') && (
         <section class="panel outcome" style={toneStyle(outline.tone)} aria-label="Outcome">
           {outcome.cause && <code>{outcome.cause}</code>}
           <Advice summary={outline.summary} nextAction={outline.nextAction} />

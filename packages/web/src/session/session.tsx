@@ -9,7 +9,6 @@ import { recordOf } from './record.ts';
 import { Report } from './report.tsx';
 import { Breakdowns, Spending } from './spending.tsx';
 import { Timeline } from './timeline/timeline.tsx';
-import { useZoom } from './timeline/zoom.ts';
 import { TokensChart } from './tokens-chart.tsx';
 import { TurnDetail } from './turn-detail.tsx';
 import { TurnTable } from './turn-table.tsx';
@@ -21,7 +20,6 @@ export function Session({ id }: { id: string }) {
     isMoving: ({ live }) => live,
   });
   const record = useMemo(() => data && recordOf(data, receivedAt), [data]);
-  const zoom = useZoom();
   if (record === null) return <Pending error={error} />;
 
   return (
@@ -30,9 +28,9 @@ export function Session({ id }: { id: string }) {
       <Figures record={record} />
       {record.turns.length > 0 && (
         <>
-          <Timeline record={record} zoom={zoom} />
+          <Timeline record={record} />
           <div class="columns">
-            <TokensChart record={record} zoom={zoom} />
+            <TokensChart record={record} />
             <Spending record={record} />
           </div>
         </>

@@ -7,15 +7,18 @@ import { Chart } from '../parts/chart.tsx';
 import { WHOLE_STEPS } from '../parts/chart-options.ts';
 import { TOKEN_LOOKS } from '../parts/legend.tsx';
 import { Panel } from '../parts/panel.tsx';
+import { query } from '../shell/address.tsx';
 import type { FlightRecord } from './record.ts';
 import { select } from './selection.ts';
-import type { Span, Zoom } from './timeline/zoom.ts';
+import { type Span, spanIn } from './timeline/zoom.ts';
 
 const MOST_BARS = 120;
 
 /** A bar for each turn in the timeline's view or, where they are many, for the mean of several. */
-export function TokensChart({ record, zoom }: { record: FlightRecord; zoom: Zoom }) {
-  const [first, last] = turnsWithin(record, zoom.value);
+export function TokensChart({ record }: { record: FlightRecord }) {
+  // From the address, which changes only once a pan or a zoom has come to rest.
+  const span = spanIn(query.value);
+  const [first, last] = turnsWithin(record, span);
   const perBar = Math.max(1, Math.ceil((last - first + 1) / MOST_BARS));
   // Groups start on whole multiples, so that a bar keeps its height while the view pans.
   const base = first - (first % perBar);
@@ -39,10 +42,7 @@ export function TokensChart({ record, zoom }: { record: FlightRecord; zoom: Zoom
     return from === to ? `Turn ${formatCount(from)}` : `Turns ${formatCount(from)} to ${formatCount(to)}`;
   }
 
-  const notes = [
-    zoom.value && 'The turns in view',
-    perBar > 1 && `Each bar is the mean of ${formatCount(perBar)}`,
-  ];
+  const notes = [span && 'The turns in view', perBar > 1 && `Each bar is the mean of ${formatCount(perBar)}`];
   return (
     <Panel title="Tokens per turn" note={notes.filter(Boolean).join(' · ')}>
       <Chart

@@ -13,11 +13,12 @@ import { BARS, type Kind, type Lane, lanesOf, SIGNS } from './lanes.ts';
 import { Pins, pinsOf } from './pins.tsx';
 import { formatTick, tickStep, ticksOf } from './ticks.ts';
 import { Track } from './track.tsx';
-import { placeOf, type Zoom } from './zoom.ts';
+import { placeOf, useZoom } from './zoom.ts';
 
 const GUTTER = 72;
 
-export function Timeline({ record, zoom }: { record: FlightRecord; zoom: Zoom }) {
+export function Timeline({ record }: { record: FlightRecord }) {
+  const zoom = useZoom();
   const { report, receivedAt } = record;
   const holder = useRef<HTMLDivElement>(null);
   const width = Math.max(1, useWidth(holder) - GUTTER);

@@ -51,7 +51,7 @@ export function placeOf(time: number, { from, to }: Span): number {
   return (time - from) / (to - from);
 }
 
-function spanIn(parameters: URLSearchParams): Span | null {
+export function spanIn(parameters: URLSearchParams): Span | null {
   const [from = 0, to = 0] = (parameters.get('zoom') ?? '').split('-').map(Number);
   return to > from && Number.isFinite(to) ? { from, to } : null;
 }
