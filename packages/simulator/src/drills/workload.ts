@@ -52,7 +52,7 @@ export const WORKLOAD: Drill[] = [
     name: 'review-in-parallel',
     story: 'Three subagents each review a part of the code.',
     project: 'billing-api',
-    codexFlags: ['-m', 'gpt-6-sol'],
+    codexFlags: ['-m', 'gpt-5.6-sol'],
     scenario: () => {
       const steps = lifelike(15_034, [
         [LISTS, 240, 4_410],

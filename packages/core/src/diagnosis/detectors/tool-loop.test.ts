@@ -20,6 +20,21 @@ test('every repeat is charged, and the first attempt is not', () => {
   ]);
 });
 
+const LOST_OUTPUT = { output_bytes: 0, output_hash: 'empty' };
+
+test.each([0, 2])('output that Codex lost in round %i does not break the loop', (lost) => {
+  const facts = rounds(5, (at, index) => [working(at), result(at + 200, index === lost ? LOST_OUTPUT : {})]);
+
+  expect(findingsAt(MINUTE, facts)).toMatchObject([{ severity: 'stop', active: true }]);
+});
+
+test('lost output does not join two different failures', () => {
+  const outputs = [{}, LOST_OUTPUT, { output_hash: 'other' }];
+  const facts = rounds(3, (at, index) => [working(at), result(at + 200, outputs[index])]);
+
+  expect(findingsAt(MINUTE, facts)).toEqual([]);
+});
+
 test('the time that the repeated command ran is lost too', () => {
   const slowFailures = rounds(5, (at) => [working(at), result(at + 800, { duration_ms: 700 })]);
 

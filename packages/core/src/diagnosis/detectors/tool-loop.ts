@@ -7,8 +7,9 @@ import { endsSubagent, noteOn, withoutThread, withThread } from '../threads.ts';
 import { addWaste, formatWaste, NO_WASTE, type Waste, wasteEvidence, wasteOf } from '../waste.ts';
 
 /** A call that failed, and how often it has since the last edit. */
-interface Failure
-  extends Pick<ToolResult, 'thread_id' | 'call_hash' | 'output_hash' | 'exit_code' | 'source'> {
+interface Failure extends Pick<ToolResult, 'thread_id' | 'call_hash' | 'exit_code' | 'source'> {
+  /** `null` while it has printed nothing. */
+  output_hash: string | null;
   label: string;
   count: number;
   turn_id: number | null;
@@ -101,13 +102,12 @@ function afterEnd(state: State, turn: Turn): State {
 }
 
 function afterResult(state: State, result: ToolResult, at: number, thresholds: Thresholds): State {
-  const { thread_id, call_hash, output_hash, exit_code, source } = result;
+  const { thread_id, call_hash, exit_code, source } = result;
   if (!result.failed && state.failures.length === 0) return state;
   const same = state.failures.find(
     (failure) => failure.thread_id === thread_id && failure.call_hash === call_hash,
   );
-  const repeated =
-    result.failed && same?.output_hash === output_hash && same.exit_code === exit_code ? same : null;
+  const repeated = same && failsAlike(same, result) ? same : null;
   const caller = noteOn(state.callers, thread_id);
   // A script that retries by itself is one decision of the model's, and costs one turn.
   if (repeated && repeated.turn_id === caller?.turn_id) return state;
@@ -126,7 +126,7 @@ function afterResult(state: State, result: ToolResult, at: number, thresholds: T
   const failure: Failure = {
     thread_id,
     call_hash,
-    output_hash,
+    output_hash: result.output_bytes > 0 ? result.output_hash : (repeated?.output_hash ?? null),
     exit_code,
     source,
     label: toolLabel(result),
@@ -144,6 +144,14 @@ function afterResult(state: State, result: ToolResult, at: number, thresholds: T
     longest: loops && count >= (state.longest?.count ?? 0) ? failure : state.longest,
     waste: loops ? addWaste(state.waste, waste) : state.waste,
   };
+}
+
+/** On a busy machine Codex now and then loses a quick command's output, so none at all is no new failure. */
+function failsAlike(before: Failure, result: ToolResult): boolean {
+  if (!result.failed || result.exit_code !== before.exit_code) return false;
+  return (
+    result.output_bytes === 0 || before.output_hash === null || before.output_hash === result.output_hash
+  );
 }
 
 /** Threads share their files, so an edit by any starts every count again. */
