@@ -97,6 +97,8 @@ export class Recorder {
   tick(): void {
     this.config.refresh();
     this.witness.tick(this.config.thresholds);
+    // The ledger lets go of a session only when no write is waiting, and under steady traffic one always is.
+    this.writer.hurry();
     this.ledger.tick();
     this.runs.tick();
     if (this.witness.openTurns.size === 0) this.#retention.tick(this.config.current.retention);

@@ -64,6 +64,11 @@ export class Writer {
     this.#schedule(GATHER_MS);
   }
 
+  /** Writes what it is gathering now. Of a long queue it takes one batch, so as not to hold up the traffic. */
+  hurry(): void {
+    if (this.isBehind) this.#writeBatch();
+  }
+
   /** Writes all that is queued now, if the database allows. */
   flush(): void {
     while (this.#queue.length > 0 && this.#writeBatch());
