@@ -81,6 +81,7 @@ export class Merger {
 
     for (const [index, { quota, at }] of turns.entries()) {
       const before = turns[index - 1]?.quota ?? [];
+      if (quota === before) continue;
       for (const [slot, reading] of quota.entries())
         if (reading.used_percent !== before[slot]?.used_percent || reading.limit !== before[slot].limit)
           saveQuota(this.#database, reading, at);

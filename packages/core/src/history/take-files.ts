@@ -10,7 +10,7 @@ import { Merger, type ReadFile } from './merge.ts';
 import { addReports, type ImportReport, NO_REPORT } from './report.ts';
 
 // Each batch is one transaction: short, since the recorder's writes wait for it, and safe to interrupt.
-const BATCH = { files: 64, turns: 2000 };
+const BATCH = { files: 64, turns: 800 };
 const MOST_LINES_NAMED = 5;
 const DEEPEST_TREE = 32;
 

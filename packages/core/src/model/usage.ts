@@ -70,12 +70,20 @@ export function totalsOfTurn(usage: Usage | null, cost: number | null): Totals {
 }
 
 export function addTotals(left: Totals, right: Totals): Totals {
-  const sum = { ...left };
-  for (const field of TOTALS_FIELDS) {
-    if (field !== 'cost_usd') sum[field] += right[field];
-  }
-  if (right.cost_usd !== null) sum.cost_usd = roundDollars((left.cost_usd ?? 0) + right.cost_usd);
-  return sum;
+  // Spelled out, since a loop over the fields is several times slower, and this runs for every turn.
+  return {
+    turns: left.turns + right.turns,
+    turns_without_usage: left.turns_without_usage + right.turns_without_usage,
+    input_tokens: left.input_tokens + right.input_tokens,
+    cached_input_tokens: left.cached_input_tokens + right.cached_input_tokens,
+    uncached_input_tokens: left.uncached_input_tokens + right.uncached_input_tokens,
+    cache_write_tokens: left.cache_write_tokens + right.cache_write_tokens,
+    output_tokens: left.output_tokens + right.output_tokens,
+    reasoning_output_tokens: left.reasoning_output_tokens + right.reasoning_output_tokens,
+    total_tokens: left.total_tokens + right.total_tokens,
+    cost_usd: right.cost_usd === null ? left.cost_usd : roundDollars((left.cost_usd ?? 0) + right.cost_usd),
+    unpriced_turns: left.unpriced_turns + right.unpriced_turns,
+  };
 }
 
 /** Drops the dust that sums of binary fractions gather. */

@@ -1,4 +1,4 @@
-import { asNumber, asObject, type JsonObject } from '../model/json.ts';
+import { asNumber, asObject, type JsonObject, parseJson } from '../model/json.ts';
 import type { QuotaReading } from '../model/quota.ts';
 import type { ToolCall, ToolResult } from '../model/tool.ts';
 import type { Purpose, TurnError } from '../model/turn.ts';
@@ -54,6 +54,7 @@ export class FileTurns {
   #settings = { model: null as string | null, effort: null as string | null };
   /** The next request goes out right after its last input is written. */
   #inputAt: number | null = null;
+  #limits = { text: '', quota: [] as QuotaReading[] };
   #next = noConduct();
   /** The turn whose calls are being answered. */
   #caller = this.#next;
@@ -79,6 +80,23 @@ export class FileTurns {
     else if (kind.endsWith('_call') || (kind === 'message' && payload.role === 'assistant'))
       this.#readOutput(line);
     else if (kind.endsWith('_call_output') || RESULT_KINDS.includes(kind)) this.#readAnswer(line);
+  }
+
+  /** Takes a `token_count` line unparsed, where all that is new in it is the quota. Answers whether it did. */
+  readEcho(text: string): boolean {
+    const limitsAt = text.indexOf('"rate_limits":');
+    if (!this.#counter.awaitsEcho || limitsAt === -1) return false;
+    this.#counter.skipEcho(text);
+
+    // It is the line's last field, and seldom changes.
+    const limits = text.slice(limitsAt, text.lastIndexOf('}'));
+    if (limits !== this.#limits.text)
+      this.#limits = {
+        text: limits,
+        quota: quotaInRateLimits(asObject(parseJson(`{${limits}`)).rate_limits),
+      };
+    if (this.#last) this.#last.quota = this.#limits.quota;
+    return true;
   }
 
   skipCall(): void {
@@ -133,6 +151,7 @@ export class FileTurns {
     this.#caller.answers ??= { at, outputs: new Map(), results: [] };
     const { answers } = this.#caller;
     answers.at = at;
+    this.#inputAt = at;
     if (RESULT_KINDS.includes(kind)) answers.results.push(resultIn(line, this.#thread.id, this.#hash));
     else answers.outputs.set(idOf(payload.call_id) ?? '', readToolOutput(textOf(payload.output), this.#hash));
   }

@@ -26,7 +26,7 @@ const COUNTING = new Set([
   'token_count',
 ]);
 const LONGEST_WAIT_CALL = 2000;
-const MAY_WAIT = /wait|sleep|write_stdin/;
+const MAY_WAIT = /(?<!a)wait|sleep|write_stdin/;
 const NO_HASH: KeyedHash = () => '';
 
 /** Reads the first `size` bytes of a session file. With no `hash`, it reads only what the totals need. */
@@ -56,7 +56,9 @@ class FileReader {
     this.#lines += 1;
     const kind = glanceAt(bytes, start, end);
     if (kind === null || COUNTING.has(kind) || (this.#hash && tellsConduct(kind))) {
-      this.#parse(bytes.toString('utf8', start, end));
+      const text = bytes.toString('utf8', start, end);
+      if (kind === 'token_usage_record') this.#parse(withoutRunningTotals(text));
+      else if (kind !== 'token_count' || !this.#owner?.turns.readEcho(text)) this.#parse(text);
     } else if (kind === 'compacted') {
       // It repeats the conversation, and all that counts is its time, which comes first.
       const time = /\d[^"]+/.exec(bytes.toString('latin1', start, start + 60))?.[0] ?? '';
@@ -98,4 +100,10 @@ class FileReader {
 
 function tellsConduct(kind: string): boolean {
   return kind === 'message' || /_call(_output)?$/.test(kind) || RESULT_KINDS.includes(kind);
+}
+
+/** They are half of the line, and follow all that is needed of it. */
+function withoutRunningTotals(record: string): string {
+  const end = record.indexOf('},"turn_token_usage":');
+  return end === -1 ? record : `${record.slice(0, end)}}}}`;
 }

@@ -2,7 +2,7 @@ import { asObject, isObject, type JsonObject } from '../model/json.ts';
 import { type Usage, usageOf } from '../model/usage.ts';
 import { idOf } from '../wire/identity.ts';
 import { tokenCount } from '../wire/usage.ts';
-import { type Line, timeInId } from './lines.ts';
+import { type Line, parseLine, timeInId } from './lines.ts';
 
 // A copy is written in one go; a model takes longer than this to answer.
 const LONGEST_GAP_IN_COPY_MS = 1000;
@@ -19,7 +19,9 @@ export class ResponseCounter {
   /** A fork that only points to its parent's history starts from totals that are not in its file. */
   #lacksBaseline = false;
   #total: Usage | null = null;
-  #unechoed: Usage | null = null;
+  /** The text of the last echo, which has the totals too. It is parsed only if they are needed. */
+  #echo: string | null = null;
+  #awaitsEcho = false;
 
   constructor(threadId: string) {
     this.#threadId = threadId;
@@ -29,11 +31,23 @@ export class ResponseCounter {
     return this.#copiedAt !== null;
   }
 
+  /** Whether the next `token_count` only repeats the `token_usage_record` before it. */
+  get awaitsEcho(): boolean {
+    return this.#awaitsEcho;
+  }
+
+  skipEcho(text: string): void {
+    this.#echo = text;
+    this.#awaitsEcho = false;
+  }
+
   /** Call it on every line first. */
   locate({ kind, at, payload }: Line): void {
+    if (kind === 'task_started') this.#awaitsEcho = false;
     if (kind === 'session_meta') {
       const isForeign = (idOf(payload.id) ?? this.#threadId) !== this.#threadId;
-      if (this.#total === null && (isForeign || payload.forked_from_id)) this.#copiedAt = at;
+      if (this.#total === null && this.#echo === null && (isForeign || payload.forked_from_id))
+        this.#copiedAt = at;
       this.#lacksBaseline ||= isObject(payload.history_base);
     }
     if (this.#copiedAt === null) return;
@@ -50,30 +64,37 @@ export class ResponseCounter {
 
   /** The usage in a `token_usage_record`, which names its thread. */
   inRecord(record: JsonObject): Usage | null {
-    this.#unechoed = usageIn(record.usage);
+    const usage = usageIn(record.usage);
+    this.#awaitsEcho = usage !== null;
     const owner = idOf(record.thread_id);
     if (owner === this.#threadId) this.#copiedAt = null;
-    return (owner ?? this.#threadId) === this.#threadId && !this.isInCopy ? this.#unechoed : null;
+    return (owner ?? this.#threadId) === this.#threadId && !this.isInCopy ? usage : null;
   }
 
   /** The usage in a `token_count`: all that an older Codex writes, and in a newer one an echo of the record. */
   inCount(count: JsonObject): Usage | null {
     const info = asObject(count.info);
-    const [before, total] = [this.#total, usageIn(info.total_token_usage)];
+    const [before, total, isEcho] = [this.#lastTotal(), usageIn(info.total_token_usage), this.#awaitsEcho];
+    this.#awaitsEcho = false;
     if (total && before && isSameUsage(total, before)) return null;
 
     const usage = usageIn(info.last_token_usage) ?? (total && growth(before, total));
     if (!usage) return null;
-    const isEcho = this.#unechoed !== null && isSameUsage(usage, this.#unechoed);
     this.#total = total;
-    this.#unechoed = null;
     // Codex also writes its estimate of a context's size here, with no input and no output.
     const isResponse = usage.total_tokens > 0 && !isEcho && !(this.#lacksBaseline && !before);
     return isResponse && !this.isInCopy ? usage : null;
   }
+
+  #lastTotal(): Usage | null {
+    const echoed = asObject(parseLine(this.#echo ?? '{}')?.payload.info);
+    this.#total = usageIn(echoed.total_token_usage) ?? this.#total;
+    this.#echo = null;
+    return this.#total;
+  }
 }
 
-export function isSameUsage(one: Usage, other: Usage): boolean {
+function isSameUsage(one: Usage, other: Usage): boolean {
   return (
     one.input_tokens === other.input_tokens &&
     one.cached_input_tokens === other.cached_input_tokens &&
