@@ -48,9 +48,13 @@ export function repeated(text: string, earlier: string[]): string[] {
   return [...earlier, text];
 }
 
-export function oneOf<Name extends string>(names: readonly Name[]): (text: string) => Name {
-  return (text) =>
+/** `choices` is for shell completion. */
+export function oneOf<Name extends string>(
+  names: readonly Name[],
+): ((text: string) => Name) & { choices: readonly Name[] } {
+  const read = (text: string): Name =>
     names.find((name) => name === text.toLowerCase()) ?? reject(`It must be one of ${names.join(', ')}.`);
+  return Object.assign(read, { choices: names });
 }
 
 /** Epoch milliseconds, from a local date or time, or from a duration before now. */

@@ -29,6 +29,7 @@ export function createProgram(): Command {
   addReports(program.commandsGroup('Look:'));
   addHistory(program.commandsGroup('History:'));
   addSetUp(program.commandsGroup('Set up:'));
+  addCompletion(program);
   return program.helpCommand(false);
 }
 
@@ -212,4 +213,20 @@ function addSetUp(program: Command): void {
     .option(...JSON_FLAG)
     .allowUnknownOption()
     .action(async (args, options) => (await import('./commands/config.ts')).configCodex(args, options));
+}
+
+function addCompletion(program: Command): void {
+  program
+    .command('completion')
+    .summary("print a shell's completion script")
+    .description(
+      'Print the script that completes commands, flags and sessions. In ~/.bashrc or ~/.zshrc: eval "$(blackbox completion SHELL)". In config.fish: blackbox completion fish | source',
+    )
+    .argument('<shell>', 'bash, zsh or fish', oneOf(['bash', 'zsh', 'fish']))
+    .action(async (shell) => (await import('./commands/completion.ts')).completion(shell));
+
+  program
+    .command('complete', { hidden: true })
+    .argument('[words...]')
+    .action(async (words) => (await import('./commands/completion.ts')).complete(program, words));
 }
