@@ -160,7 +160,23 @@ describeInBrowser("the dashboard's view of a session", () => {
     await expectText(detailOf(page)).toMatch(/^Turn 1,999 /);
   });
 
-  test('turns read from a session file show their tokens, and no time that was never measured', async () => {
+  test('an imported session shows its turns whole, since its file does not say when a reply began', async () => {
+    const rig = await startRig(story([runs('git status'), says('Done.')]));
+    await rig.codex(['exec', '--sandbox', 'workspace-write', 'Do the task.']);
+    await rig.blackbox(['import']);
+
+    const page = await openDashboard(rig, '/sessions/last?turn=1');
+
+    await expectText(figure(page.locator('.stats'), 'Tokens').first()).toBe(
+      count(rig.simulator.served.total_tokens),
+    );
+    await expectText(turnRows(page)).toMatch(/^1 .* called git status 2 .* replied$/);
+    await expectText(page.getByRole('list', { name: 'Key' })).toBe('Tool Imported turn');
+    await expectText(detailOf(page)).toMatch(/git status exit 0.* read from Codex's session file/);
+    await expectText(page.getByRole('main')).not.toMatch(/NaN|undefined|null|First event/);
+  });
+
+  test('turns with no timings at all show their tokens, and no time that was never measured', async () => {
     const rig = await startRig(story([]));
     seedHome(rig.home, 0, 0);
     const facts = [1, 2, 3].flatMap((id): Fact[] => {
@@ -186,10 +202,10 @@ describeInBrowser("the dashboard's view of a session", () => {
     const page = await openDashboard(rig, '/sessions/old?turn=2');
 
     await expectText(turnRows(page).nth(1)).toBe('2 1:00 main user 20,000 0 500 - -');
-    await expectText(page.getByRole('list', { name: 'Key' })).toBe('Turn, not timed');
+    await expectText(page.getByRole('list', { name: 'Key' })).toBe('Imported turn');
     await expectText(panel(page, 'Where it went')).toContain('These turns were not timed.');
     await expectText(panel(page, 'Timeline')).toContain('Context, in tokens');
-    await expectText(detailOf(page)).toContain("read from Codex's session file");
+
     await expectText(page.getByRole('main')).not.toMatch(/NaN|undefined|null|\b0 ms/);
   });
 

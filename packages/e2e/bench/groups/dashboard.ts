@@ -4,6 +4,7 @@ import { launchChromium } from '../../src/chromium.ts';
 import { BLACKBOX, startRecorder } from '../contenders/recorder.ts';
 import { freePort, output } from '../lib/processes.ts';
 import type { Row } from '../lib/report.ts';
+import { cpuMs } from '../lib/resources.ts';
 import { percentile } from '../lib/sampling.ts';
 import type { Scratch } from '../lib/scratch.ts';
 import { seedHome } from '../lib/seed.ts';
@@ -11,9 +12,13 @@ import { seedHome } from '../lib/seed.ts';
 const TURNS = 10_000;
 const ROUNDS = 9;
 const FRAMES = 240;
-const FRAME_MS = 1000 / 60;
-/** Half of the session, and some hundred turns of it. */
-const ZOOMS = { '5,000': '10000000-60000000', '100': '50000000-51000000' };
+const FRAME_MS = 16.7;
+const OPEN_MS = 1000;
+const MOST_LATE_PERCENT = 5;
+const ZOOMS = [
+  ['100', '50000000-51000000'],
+  ['5,000', '10000000-60000000'],
+];
 
 /** Notes the time from the start of navigation to the frame after the one that first holds the timeline and the table. */
 const NOTE_OPENING = `window.opening = new Promise((resolve) => {
@@ -35,10 +40,10 @@ const PAN = `(async () => {
   return times.slice(1).map((time, index) => time - times[index]);
 })()`;
 
-/** A long session in headless Chromium, served by the built recorder. */
+/** A long session in headless Chromium. The CPU figures hold on a busy machine, where the others do not. */
 export async function* measure(scratch: Scratch): AsyncIterable<Row> {
   seedHome(join(scratch.folder, 'blackbox'), 2, TURNS);
-  const { env } = await startRecorder(scratch, `http://127.0.0.1:${await freePort()}`);
+  const { env, pid } = await startRecorder(scratch, `http://127.0.0.1:${await freePort()}`);
   const browser = await launchChromium();
   scratch.onClose(() => browser.close());
 
@@ -47,34 +52,51 @@ export async function* measure(scratch: Scratch): AsyncIterable<Row> {
   await page.goto(url);
   await page.getByRole('region', { name: 'Recent sessions' }).waitFor();
   await page.addInitScript(NOTE_OPENING);
+  const pageCpuMs = await cpuClockOf(page);
 
-  const openings: number[] = [];
-  for (let round = 0; round <= ROUNDS; round += 1) openings.push(await open(page, ''));
-  const [first = 0, ...later] = openings;
-  yield { work: 'Open 10,000 turns, first', unit: 'ms', value: first, target: { atMost: 1000 } };
-  yield {
-    work: 'Open 10,000 turns, again',
-    unit: 'ms',
-    value: percentile(later, 50),
-    target: { atMost: 1000 },
-  };
+  yield row('Open, the first time', await open(page, ''), OPEN_MS);
+  const times: number[] = [];
+  const costs: number[] = [];
+  for (let round = 0; round < ROUNDS; round += 1) {
+    const before = cpuMs(pid);
+    times.push(await open(page, ''));
+    costs.push(cpuMs(pid) - before + (await pageCpuMs()));
+  }
+  yield row('Open again', percentile(times, 50), OPEN_MS);
+  yield row('CPU to open, recorder and page', percentile(costs, 50), OPEN_MS);
 
-  for (const [turns, zoom] of Object.entries(ZOOMS)) {
+  for (const [turns, zoom] of ZOOMS) {
     await open(page, `?zoom=${zoom}`);
+    const before = await pageCpuMs();
     const frames = await page.evaluate<number[]>(PAN);
+    const cost = ((await pageCpuMs()) - before) / FRAMES;
     await page.waitForURL(({ searchParams }) => searchParams.get('zoom') !== zoom);
     const late = frames.filter((time) => time > 1.5 * FRAME_MS).length;
     yield {
-      work: `Late frames panning, ${turns} in view`,
+      ...row(`Late frames, ${turns} turns in view`, (100 * late) / FRAMES, MOST_LATE_PERCENT),
       unit: '%',
-      value: (100 * late) / frames.length,
-      others: { 'median frame, ms': percentile(frames, 50), p95: percentile(frames, 95) },
-      target: { atMost: 5 },
     };
+    yield row(`CPU a frame, ${turns} turns in view`, cost, FRAME_MS);
   }
 }
 
 async function open(page: Page, query: string): Promise<number> {
   await page.goto(`/sessions/session-1${query}`);
   return page.evaluate<number>('window.opening');
+}
+
+/** Reads the CPU time of the page's main thread, which starts from 0 at each navigation. */
+async function cpuClockOf(page: Page): Promise<() => Promise<number>> {
+  const devTools = await page.context().newCDPSession(page);
+  await devTools.send('Performance.enable', { timeDomain: 'threadTicks' });
+  return async () => {
+    const { metrics } = await devTools.send('Performance.getMetrics');
+    const seconds = metrics.find(({ name }) => name === 'TaskDuration')?.value;
+    if (!seconds) throw new Error('Chromium reports no TaskDuration.');
+    return seconds * 1000;
+  };
+}
+
+function row(work: string, value: number, atMost: number): Row {
+  return { work, unit: 'ms', value, target: { atMost } };
 }

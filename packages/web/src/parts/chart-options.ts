@@ -43,7 +43,7 @@ export interface ChartProps {
 
 const DENSE_POINTS = 1000;
 /** A tick this near to the right edge gets no label, which would be cut off. */
-const LABEL_ROOM = 16;
+export const LABEL_ROOM = 16;
 
 export const CANVAS_FONT = '11px "Inter Variable", system-ui, sans-serif';
 export const WHOLE_STEPS = Array.from({ length: 13 }, (_unused, power) =>

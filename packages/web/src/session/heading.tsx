@@ -16,6 +16,9 @@ import { useTitle } from '../shell/address.tsx';
 import type { FlightRecord } from './record.ts';
 import { Export } from './report.tsx';
 
+/** More digits than this would not fit. */
+const LONGEST_COUNT = 100_000_000;
+
 export function Heading({ record: { report, outline, receivedAt } }: { record: FlightRecord }) {
   const { outcome, started_at: startedAt } = report;
   const project = projectLabel(report.project);
@@ -67,7 +70,7 @@ export function Figures({ record }: { record: FlightRecord }) {
       />
       <Stat
         label="Tokens"
-        value={formatCount(totals.total_tokens)}
+        value={(totals.total_tokens < LONGEST_COUNT ? formatCount : formatShortCount)(totals.total_tokens)}
         note={`${formatShortCount(totals.input_tokens)} in · ${formatShortCount(totals.output_tokens)} out`}
       />
       <Stat
@@ -80,7 +83,7 @@ export function Figures({ record }: { record: FlightRecord }) {
       <Stat
         label="API price"
         value={costLabel(totals)}
-        note={totals.unpriced_turns > 0 && `${plural(totals.unpriced_turns, 'turn')} with no price`}
+        note={totals.unpriced_turns > 0 && `${formatCount(totals.unpriced_turns)} without price`}
       />
       <Stat
         label="Context"

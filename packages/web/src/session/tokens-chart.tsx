@@ -10,14 +10,15 @@ import { Panel } from '../parts/panel.tsx';
 import { query } from '../shell/address.tsx';
 import type { FlightRecord } from './record.ts';
 import { select } from './selection.ts';
-import { type Span, spanIn } from './timeline/zoom.ts';
+import { fitted, type Span, spanIn } from './timeline/zoom.ts';
 
 const MOST_BARS = 120;
 
 /** A bar for each turn in the timeline's view or, where they are many, for the mean of several. */
 export function TokensChart({ record }: { record: FlightRecord }) {
   // From the address, which changes only once a pan or a zoom has come to rest.
-  const span = spanIn(query.value);
+  const asked = spanIn(query.value);
+  const span = asked && fitted(asked, record.report.time.total_ms);
   const [first, last] = turnsWithin(record, span);
   const perBar = Math.max(1, Math.ceil((last - first + 1) / MOST_BARS));
   // Groups start on whole multiples, so that a bar keeps its height while the view pans.
@@ -42,7 +43,10 @@ export function TokensChart({ record }: { record: FlightRecord }) {
     return from === to ? `Turn ${formatCount(from)}` : `Turns ${formatCount(from)} to ${formatCount(to)}`;
   }
 
-  const notes = [span && 'The turns in view', perBar > 1 && `Each bar is the mean of ${formatCount(perBar)}`];
+  const notes = [
+    span && (last < first ? 'No turn is in view' : 'The turns in view'),
+    perBar > 1 && `Each bar is the mean of ${formatCount(perBar)}`,
+  ];
   return (
     <Panel title="Tokens per turn" note={notes.filter(Boolean).join(' · ')}>
       <Chart

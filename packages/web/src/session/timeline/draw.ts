@@ -37,7 +37,7 @@ export function draw(canvas: HTMLCanvasElement, scene: Scene): void {
   drawPins(pen, scene);
 
   const first = Math.floor(scrollTop / LANE_HEIGHT);
-  for (const [offset, lane] of lanes.slice(first, first + height / LANE_HEIGHT + 1).entries()) {
+  for (const [offset, lane] of lanes.slice(first, first + height / LANE_HEIGHT + 2).entries()) {
     const top = (first + offset) * LANE_HEIGHT - scrollTop;
     pen.fillStyle = colorOf('grid');
     pen.fillRect(0, top + LANE_HEIGHT - 1, width, 1);

@@ -22,7 +22,7 @@ export const BARS = {
   tool: { label: 'Tool', color: 'sand', height: 5 },
   waiting: { label: 'Waiting', color: 'slate', hatched: true, height: 14 },
   streaming: { label: 'Streaming', color: 'blue', height: 14 },
-  untimed: { label: 'Turn, not timed', color: 'slate', height: 17 },
+  imported: { label: 'Imported turn', color: 'rose', height: 17 },
   poll: { label: 'Polling', color: 'teal', height: 9 },
   compaction: { label: 'Compaction', color: 'violet', height: 21 },
 } satisfies Record<string, BarLook>;
@@ -97,7 +97,7 @@ function marksOf(turn: Turn, record: FlightRecord): Mark[] {
 
 function stagesOf(turn: Turn, { from, to }: Span, { start, report }: FlightRecord): [Kind, number, number][] {
   if (turn.purpose === 'compaction' || turn.purpose === 'poll') return [[turn.purpose, from, to]];
-  if (turn.first_event_ms === null) return [[turn.transport === null ? 'untimed' : 'waiting', from, to]];
+  if (turn.first_event_ms === null) return [[turn.transport === null ? 'imported' : 'waiting', from, to]];
 
   const firstEvent = from + turn.first_event_ms;
   const lastProgress = Math.max(firstEvent, turn.progress_at - start);

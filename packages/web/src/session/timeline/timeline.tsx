@@ -1,6 +1,7 @@
 import './timeline.css';
 import { formatDuration } from '@blackbox/core/model/format';
 import { useMemo, useRef } from 'preact/hooks';
+import { LABEL_ROOM } from '../../parts/chart-options.ts';
 import { elapsedSince } from '../../parts/clock.tsx';
 import { Icon, IconButton } from '../../parts/icon.tsx';
 import { Swatch } from '../../parts/legend.tsx';
@@ -51,11 +52,13 @@ export function Timeline({ record }: { record: FlightRecord }) {
           {isZoomed && (
             <i style={{ left: percent(view.from / now), width: percent((view.to - view.from) / now) }} />
           )}
-          {ticks.map((tick) => (
-            <span key={tick} style={{ left: percent(placeOf(tick, view)) }}>
-              {formatTick(tick, step)}
-            </span>
-          ))}
+          {ticks
+            .filter((tick) => placeOf(tick, view) * width < width - LABEL_ROOM)
+            .map((tick) => (
+              <span key={tick} style={{ left: percent(placeOf(tick, view)) }}>
+                {formatTick(tick, step)}
+              </span>
+            ))}
         </div>
         <footer>
           <Key lanes={lanes} />

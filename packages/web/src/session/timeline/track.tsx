@@ -22,7 +22,8 @@ interface Hover {
   y: number;
 }
 
-const LANES_IN_VIEW = 8;
+/** The half lane shows that there are more to scroll to. */
+const LANES_IN_VIEW = 8.6;
 /** In pixels: how near a click must come to a bar, and how far a press must move to be a drag. */
 const REACH = 5;
 const WHEEL_PIXELS_TO_DOUBLE = 160;
