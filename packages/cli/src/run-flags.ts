@@ -48,5 +48,6 @@ export function addRunFlags(run: Command): Command {
     .option('--receipt <file>', 'write the verdict, its cause and the totals as JSON')
     .option('--report <file>', 'write the postmortem: .md, .html, .json, or else text')
     .option('--metrics-file <file>', "write this run's metrics as Prometheus text")
+    .option('--capture', 'keep each request and response in the data folder, secrets masked')
     .option('--label <text>', 'name the run, for `runs --plan`');
 }

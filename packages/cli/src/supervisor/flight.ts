@@ -43,6 +43,7 @@ export class Flight {
       started_at: Math.round(performance.timeOrigin),
       supervisor: processId(process.pid) ?? { pid: process.pid, started: '' },
       receipt_file: options.receipt === undefined ? null : resolve(options.receipt),
+      capture: options.capture ?? false,
       stall_timeout_ms: options.stallTimeout ?? null,
       budget: budgetOf(options),
     };

@@ -21,6 +21,7 @@ export interface RunOptions {
   metricsFile?: string;
   label?: string;
   watch?: boolean;
+  capture?: boolean;
   maxTokens?: number;
   maxCost?: number;
   maxTurns?: number;

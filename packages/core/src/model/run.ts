@@ -40,6 +40,7 @@ export interface RunPlan {
   supervisor: ProcessId;
   /** Where the recorder writes the receipt, should the supervisor die. */
   receipt_file: string | null;
+  capture: boolean;
   stall_timeout_ms: number | null;
   budget: Budget;
 }
