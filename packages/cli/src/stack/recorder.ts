@@ -6,7 +6,7 @@ import { createHome, type Home } from '@blackbox/core/home/paths';
 import { messageOf, UserError } from '@blackbox/core/model/errors';
 import { VERSION } from '@blackbox/core/model/version';
 import type { PortWish } from '@blackbox/core/recorder/listen';
-import type { StartOrder, StopAnswer } from '@blackbox/core/recorder/protocol';
+import type { RecorderChange, StartOrder, StopAnswer } from '@blackbox/core/recorder/protocol';
 import { holderOfPort } from '@blackbox/core/system/ports';
 import { wantedOpening } from '../desktop/opening.ts';
 import { findPointer, nameOf } from '../desktop/pointer.ts';
@@ -39,6 +39,8 @@ export async function ensureRecorder(home: Home, settings: Config): Promise<Reco
 
   const open = before?.open ?? (await wantedOpening(home, settings).catch(leaveClosed));
   const recorder = await startRecorder(home, { ports, open });
+  // Another command's recorder may have got the lock, and only this command was told what was open.
+  if (before?.open) await recorder.call('PATCH', '/api/recorder', { open } satisfies RecorderChange);
   followRecorder(home, recorder.ports.api);
   return recorder;
 }
