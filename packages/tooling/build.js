@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
+import { bundleForNode } from './lib/bundles.js';
 import { licenceNotices } from './lib/notices.js';
 import { BUILD_STAMP, DIST, ROOT, sourceFiles, sourceVersion } from './lib/workspace.js';
 
@@ -10,19 +11,15 @@ import { BUILD_STAMP, DIST, ROOT, sourceFiles, sourceVersion } from './lib/works
 const COMMAND = 'blackbox.js';
 const SHEBANG = '#!/usr/bin/env node\n';
 
-// Bundled CommonJS packages expect these two names, which an ES module lacks.
-const BANNER = `import { createRequire as __createRequire } from 'node:module';
-var require = __createRequire(import.meta.url), __dirname = import.meta.dirname;`;
-
 const version = sourceVersion();
-const entries = entryPoints();
-const { outputFiles, metafile } = await bundle(entries, version).catch(failIfReported);
+const program = await bundleForNode(entryPoints(), version).catch(failIfReported);
 const page = await bundlePage().catch(failIfReported);
-const bundledFiles = Object.keys({ ...metafile.inputs, ...page.metafile.inputs });
+const bundledFiles = [...program.inputs, ...Object.keys(page.metafile.inputs)];
 
 publish([
   ...page.outputFiles.map(({ path, contents }) => ({ name: `web/${basename(path)}`, text: contents })),
-  ...inLoadOrder(outputFiles, entries).map(withShebang),
+  { name: 'package.json', text: '{ "type": "commonjs" }\n' },
+  ...program.files.map(({ path, text }) => withShebang({ name: basename(path), text })),
   { name: 'THIRD-PARTY-NOTICES.txt', text: licenceNotices(bundledFiles) },
 ]);
 writeAtomically(BUILD_STAMP, version);
@@ -42,31 +39,6 @@ function entryPoints() {
     entries[name] = path;
   }
   return entries;
-}
-
-/**
- * Not minified, so stacks keep their function names. `keepNames` stays off: it would add a
- * `defineProperty` call to every closure made on the request path.
- * @param {Record<string, string>} entryPoints
- * @param {string} version
- */
-function bundle(entryPoints, version) {
-  return build({
-    absWorkingDir: ROOT,
-    entryPoints,
-    outdir: DIST,
-    chunkNames: '[name]-[hash]',
-    bundle: true,
-    splitting: true,
-    format: 'esm',
-    platform: 'node',
-    target: 'node20.19',
-    external: ['better-sqlite3', 'bufferutil', '*.node'],
-    banner: { js: BANNER },
-    define: { BLACKBOX_VERSION: JSON.stringify(version) },
-    metafile: true,
-    write: false,
-  });
 }
 
 function bundlePage() {
@@ -95,22 +67,6 @@ function failIfReported(error) {
 }
 
 /**
- * Chunks before the entries that import them, so that a command started mid-build finds all its parts.
- * @param {import('esbuild').OutputFile[]} files
- * @param {Record<string, string>} entries
- * @returns {{ name: string, text: string }[]}
- */
-function inLoadOrder(files, entries) {
-  // Reversed, since the command starts the recorder, and the recorder the workers.
-  const entryNames = Object.keys(entries)
-    .map((name) => `${name}.js`)
-    .reverse();
-  return files
-    .map((file) => ({ name: basename(file.path), text: file.text }))
-    .sort((one, other) => entryNames.indexOf(one.name) - entryNames.indexOf(other.name));
-}
-
-/**
  * @param {{ name: string, text: string }} output
  * @returns {Output}
  */
@@ -119,8 +75,8 @@ function withShebang({ name, text }) {
 }
 
 /**
- * Chunks of earlier builds stay, since a running process may yet load them. The ignore file keeps
- * them out of the package.
+ * Files that only earlier builds made stay, since a running process may yet load them. The ignore file
+ * keeps them out of the package.
  * @param {Output[]} outputs
  */
 function publish(outputs) {

@@ -3,11 +3,11 @@ import { CommanderError } from 'commander';
 import { say } from './output/terminal.ts';
 import { createProgram } from './program.ts';
 
-try {
-  await createProgram().parseAsync();
-} catch (error) {
-  process.exitCode = report(error);
-}
+createProgram()
+  .parseAsync()
+  .catch((error) => {
+    process.exitCode = report(error);
+  });
 
 function report(error: unknown): number {
   // Commander has printed its own message.

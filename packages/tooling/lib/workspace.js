@@ -8,7 +8,7 @@ export const DIST = join(ROOT, 'dist');
 /** The version of the build in `dist/`, written after the rest of it. */
 export const BUILD_STAMP = join(DIST, '.version');
 
-const BUILD_INPUTS = ['package-lock.json', 'packages/tooling/build.js'];
+const BUILD_INPUTS = ['package-lock.json', 'packages/tooling/build.js', 'packages/tooling/lib/bundles.js'];
 
 /**
  * Every package's source files without their tests, relative to the root and sorted.

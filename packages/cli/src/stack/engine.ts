@@ -69,7 +69,7 @@ export function networkFor(engine: EngineFacts, hostKernel = release()): Network
 }
 
 async function connect(socketPath: string): Promise<Engine> {
-  const { default: Docker } = await import('dockerode');
+  const { Docker } = await import('./dockerode.ts');
   // Unless told that there is no host, dockerode takes DOCKER_HOST's over the socket.
   const api = new Docker({ socketPath, host: undefined, timeout: QUICKLY.timeout });
   const [info, version] = await Promise.all([api.info(), api.version()]);
