@@ -22,14 +22,17 @@ export async function prune({ olderThan, dryRun = false, json }: Options): Promi
     );
 
   const database = openRecords();
-  const plan = planPrune(database, Date.now() - age);
+  const plan = planPrune(database, findHome().captures, Date.now() - age);
   if (!dryRun) for (const _step of pruneSteps(database, plan));
   database.close();
 
   const [sessions, runs] = [plan.sessions.length, plan.runs.length];
+  const captures = plan.captures.length;
+  const ofThem = captures > 0 ? ` with ${plural(captures, 'capture')}` : '';
   const turns = sumOf(plan.sessions, (session) => session.turns);
-  const what = `${plural(sessions, 'session')} with ${plural(turns, 'turn')}, and ${plural(runs, 'run')}`;
-  if (json) printJson({ schema: 1, before: plan.before, dry_run: dryRun, sessions, turns, runs });
-  else if (sessions + runs === 0) print(`Nothing has been over for more than ${formatDuration(age)}.`);
+  const what = `${plural(sessions, 'session')} with ${plural(turns, 'turn')}, and ${plural(runs, 'run')}${ofThem}`;
+  if (json) printJson({ schema: 1, before: plan.before, dry_run: dryRun, sessions, turns, runs, captures });
+  else if (sessions + runs + captures === 0)
+    print(`Nothing has been over for more than ${formatDuration(age)}.`);
   else print(`${dryRun ? 'Would delete' : 'Deleted'} ${what}. Their totals stay in \`blackbox usage\`.`);
 }

@@ -47,8 +47,8 @@ async function runCodex(command: string, args: string[], options: RunOptions): P
   const planning = planLaunch({ command, args, env, cwd, cacheFolder: home.cache, detour });
   planning.catch(() => {});
   const recorder = await ensureRecorder(home, settings).catch((error) => {
-    // Unrecorded, nothing would hold it to a budget.
-    if (mode !== 'tui' || hasRules(settings.guard ?? {}, budgetOf(options))) throw error;
+    // Unrecorded, nothing would hold it to a budget, or capture it.
+    if (mode !== 'tui' || options.capture || hasRules(settings.guard ?? {}, budgetOf(options))) throw error;
     say(`${messageOf(error)}\nCodex runs unrecorded.`);
   });
   if (!recorder) return runAlone();

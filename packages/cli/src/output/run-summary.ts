@@ -12,7 +12,7 @@ export function summaryOf(receipt: Receipt, codexError: string | null): string {
   const details = detailsOf(receipt);
   const isExplained = receipt.cause !== null || receipt.verdict !== 'failed';
   const ownWords = codexError && !isExplained ? [`Codex said: ${codexError}`] : [];
-  return [headline(receipt), ...ownWords, ...details].join('\n');
+  return [headline(receipt), ...ownWords, ...details, ...captureLines(receipt)].join('\n');
 }
 
 /** In a GitHub Actions job, the same goes on the job's page. */
@@ -39,6 +39,14 @@ function headline({ verdict, cause, exit_code, totals, timings, verification, se
   ]
     .filter(Boolean)
     .join(' · ');
+}
+
+function captureLines({ capture, totals }: Receipt): string[] {
+  if (!capture) return [];
+  const { pairs, missing, folder, problems } = capture;
+  const count =
+    missing > 0 ? `${formatCount(pairs)} of ${plural(totals.turns, 'turn')}` : plural(pairs, 'turn');
+  return [`Captured ${count} in ${folder}`, ...problems];
 }
 
 function detailsOf({ findings, cause }: Receipt): string[] {

@@ -85,7 +85,7 @@ function close(receipt: Receipt, { codexError }: Result, warnings: string[], out
   if (output) {
     output.say(summary);
     addToStepSummary(receipt, (message) => output.say(message));
-  } else if (receipt.cause !== null || warnings.length > 0) {
+  } else if (receipt.cause !== null || receipt.capture || warnings.length > 0) {
     say(summary);
   }
 }

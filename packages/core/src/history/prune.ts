@@ -1,26 +1,40 @@
+import { rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { namesIn } from '../capture/folder.ts';
 import type { Database } from '../store/database.ts';
 import { pruneRun, pruneSession, runsToPrune, sessionsToPrune, shrink } from '../store/prune.ts';
+import { loadRun } from '../store/runs.ts';
 
 export interface PrunePlan {
   /** Epoch milliseconds. */
   before: number;
   sessions: { id: string; turns: number }[];
   runs: string[];
+  /** Folders. */
+  captures: string[];
 }
 
+const RUN_ID = /^[\da-f]{24}$/;
 const SESSIONS_AT_ONCE = 10;
 const RUNS_AT_ONCE = 100;
 
-export function planPrune(database: Database, before: number): PrunePlan {
-  return database.read(() => ({
-    before,
-    sessions: sessionsToPrune(database, before),
-    runs: runsToPrune(database, before),
-  }));
+export function planPrune(database: Database, capturesFolder: string, before: number): PrunePlan {
+  return database.read(() => {
+    const runs = runsToPrune(database, before);
+    const captures = capturesToPrune(database, capturesFolder, new Set(runs), before);
+    return { before, sessions: sessionsToPrune(database, before), runs, captures };
+  });
 }
 
-/** Each step is one short transaction, so that the caller can let other work in between, or stop. */
-export function* pruneSteps(database: Database, { before, sessions, runs }: PrunePlan): Generator<void> {
+/** Each step is one short transaction or one file, so that the caller can let other work in between, or stop. */
+export function* pruneSteps(
+  database: Database,
+  { before, sessions, runs, captures }: PrunePlan,
+): Generator<void> {
+  for (const folder of captures) {
+    for (const name of namesIn(folder)) yield rmSync(join(folder, name), { recursive: true, force: true });
+    rmSync(folder, { recursive: true, force: true });
+  }
   for (let start = 0; start < sessions.length; start += SESSIONS_AT_ONCE) {
     yield database.write(() => {
       for (const { id } of sessions.slice(start, start + SESSIONS_AT_ONCE))
@@ -33,4 +47,14 @@ export function* pruneSteps(database: Database, { before, sessions, runs }: Prun
     });
   }
   while (shrink(database)) yield;
+}
+
+/** A capture goes with its run. One whose run the database has lost goes by its own age. */
+function capturesToPrune(database: Database, folder: string, runs: Set<string>, before: number): string[] {
+  const isOldOrphan = (id: string): boolean =>
+    RUN_ID.test(id) &&
+    loadRun(database, id) === null &&
+    (statSync(join(folder, id), { throwIfNoEntry: false })?.mtimeMs ?? before) < before;
+  const ids = namesIn(folder).filter((id) => runs.has(id) || isOldOrphan(id));
+  return ids.map((id) => join(folder, id));
 }

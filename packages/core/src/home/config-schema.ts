@@ -1,7 +1,7 @@
 import { closest } from 'fastest-levenshtein';
 import * as z from 'zod/mini';
 import { CAUSE_NAMES } from '../model/causes.ts';
-import { readAge, readCount, readDollars, readDuration, readRatio } from '../model/quantities.ts';
+import { readAge, readCount, readDollars, readDuration, readRatio, readSize } from '../model/quantities.ts';
 import { DEFAULT_THRESHOLDS } from '../model/thresholds.ts';
 
 /** A value that may be written as a number or as text. `expected` finishes the sentence "It must be …". */
@@ -34,6 +34,7 @@ const duration = amount(readDuration, 'a duration such as "90s", "5m" or "2h"');
 const count = amount(readCount, 'a whole number such as 20, "500k" or "2m"');
 const dollars = amount(readDollars, 'dollars, such as 2.5');
 const ratio = amount(readRatio, 'a share such as 0.85 or "85%"');
+const size = amount(readSize, 'a size with its unit, such as "500KB", "20MB" or "2GB"');
 const httpUrl = z.url({ protocol: /^https?$/, error: 'a URL that starts with http:// or https://' });
 
 const price = z.strictObject(
@@ -67,6 +68,7 @@ const cause = z.enum(BLOCKABLE, {
 export const configSchema = table({
   ...SIMPLE_SETTINGS,
   retention: amount(readAge, 'a duration with its unit, such as "90d" or "3mo"'),
+  capture: table({ max_pair: size, max_total: size }),
   prices: z.record(z.string(), price, 'a table of models'),
   guard: table({
     run: budget,

@@ -22,6 +22,8 @@ export interface Home {
   /** What `up --desktop` remembers. */
   desktop: string;
   cache: string;
+  /** What `run --capture` keeps. */
+  captures: string;
   /** What Compose and the containers read. */
   stack: string;
 }
@@ -47,6 +49,7 @@ export function homeAt(folder: string): Home {
     address: join(folder, 'recorder.json'),
     desktop: join(folder, 'desktop.json'),
     cache: join(folder, 'cache'),
+    captures: join(folder, 'captures'),
     stack: join(folder, 'stack'),
   };
 }

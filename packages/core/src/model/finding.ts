@@ -19,6 +19,17 @@ export interface Finding {
   at: number;
   /** The end of a cooldown. */
   until?: number;
+  /** Of a `cache_miss`, in the postmortem of captured runs. It holds text, and is never stored. */
+  difference?: Difference;
+}
+
+/** Where two requests first differ, with an excerpt of each. */
+export interface Difference {
+  path: string;
+  before: string;
+  after: string;
+  before_file: string;
+  after_file: string;
 }
 
 export type FindingDetails = Pick<Finding, 'severity' | 'summary' | 'at'> & Partial<Omit<Finding, 'cause'>>;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readCount, readDollars, readDuration, readRatio } from './quantities.ts';
+import { readCount, readDollars, readDuration, readRatio, readSize } from './quantities.ts';
 
 test.each([
   [readDuration, 90_000, ['90s', '90', 90, ' 90 S ', '1.5m', '1m30s', '1 min 30 sec', '90000ms']],
@@ -13,4 +13,9 @@ test.each([
   [readRatio, null, ['85', '101%', '0,85']],
 ])('%o gives %s for %j', (read, expected, spellings) => {
   expect(spellings.map((spelling) => read(spelling))).toEqual(spellings.map(() => expected));
+});
+
+test('a size needs its unit', () => {
+  expect(['500KB', '20 mb', '2g', '1.5GiB'].map(readSize)).toEqual([5e5, 2e7, 2e9, 1.5 * 2 ** 30]);
+  expect([20, '20', '0MB', '-1GB', 'MB', '5 apples'].map(readSize)).toEqual(Array(6).fill(null));
 });

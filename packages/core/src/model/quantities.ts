@@ -33,6 +33,13 @@ export function readCount(value: string | number): number | null {
   return Math.abs(count - whole) < 1e-6 && Number.isSafeInteger(whole) ? whole : null;
 }
 
+/** Bytes, from `500KB`, `20 MB` or `1.5GiB`. A bare number could be any of those, and is refused. */
+export function readSize(value: string | number): number | null {
+  const [, amount, prefix = '', binary] = /^(\d*\.?\d+) *([kmgt])(i?)b?$/i.exec(String(value).trim()) ?? [];
+  const bytes = Number(amount) * (binary ? 1024 : 1000) ** ('kmgt'.indexOf(prefix.toLowerCase()) + 1);
+  return bytes >= 1000 ? Math.round(bytes) : null;
+}
+
 export function readDollars(value: string | number): number | null {
   const match = DOLLARS.exec(String(value).trim());
   return match ? numberOf(match) : null;

@@ -79,6 +79,18 @@ export interface RunEnd {
   total_ms: number;
 }
 
+/** What `--capture` kept of a run. */
+export interface Capture {
+  folder: string;
+  /** Prewarms are kept too, but not counted, so this and `missing` sum to the run's turns. */
+  pairs: number;
+  missing: number;
+  /** Files that passed the cap, and end early. */
+  cut: number;
+  /** Why any are missing or cut, in sentences. */
+  problems: string[];
+}
+
 export interface Receipt {
   schema: 1;
   run_id: string;
@@ -95,6 +107,7 @@ export interface Receipt {
   verification: RunEnd['verification'];
   findings: Finding[];
   totals: Totals;
+  capture?: Capture;
   timings: {
     first_byte_ms: number | null;
     first_request_ms: number | null;
@@ -110,5 +123,8 @@ export interface Run extends RunPlan {
   work: RunWork;
   /** What the supervisor has reported, the latest of each cause. */
   findings: Finding[];
+  capture_problems?: string[];
+  /** Set as the run ends. */
+  captured?: Capture;
   receipt: Receipt | null;
 }

@@ -1,3 +1,5 @@
+import { dirname } from 'node:path';
+import { homeAt } from '../home/paths.ts';
 import type { Fact } from '../model/fact.ts';
 import type { Receipt } from '../model/run.ts';
 import type { Database } from '../store/database.ts';
@@ -6,6 +8,7 @@ import { quotaSpentBeside } from '../store/quota.ts';
 import { loadRun } from '../store/runs.ts';
 import { loadSession } from '../store/sessions.ts';
 import { buildPostmortem } from './build.ts';
+import { withCaptures } from './captured.ts';
 import type { Postmortem } from './postmortem.ts';
 
 /** `justEnded` is a receipt in hand, which stands even where the store lacks it or the run had no session. */
@@ -27,7 +30,7 @@ export function loadPostmortem(
       spentElsewhere: session && hasQuota ? quotaSpentBeside(database, session.id) : [],
     };
   });
-  return buildPostmortem(records, now);
+  return withCaptures(buildPostmortem(records, now), homeAt(dirname(database.path)).captures);
 }
 
 function receiptsOf(database: Database, facts: Fact[]): Receipt[] {

@@ -1,4 +1,4 @@
-import type { Finding, Severity } from '../model/finding.ts';
+import type { Difference, Finding, Severity } from '../model/finding.ts';
 import {
   formatCost,
   formatCount,
@@ -37,6 +37,8 @@ export interface FindingEntry {
   nextLabel: string;
   nextAction: string;
   evidence: string | null;
+  /** Captured text. Only for the owner's eyes: the formats that are made to be passed on leave it out. */
+  excerpts: string[];
 }
 
 export function outlineOf(report: Postmortem, limit: TurnLimit): Outline {
@@ -86,23 +88,36 @@ function factsOf(report: Postmortem): Outline['facts'] {
     ['Duration', formatDuration(report.time.total_ms) + (report.live ? ' so far' : '')],
     ['Tokens', `${formatCount(totals.total_tokens)} in ${plural(totals.turns, 'turn')}${unknown}`],
     ['API price', totals.total_tokens > 0 ? formatCost(totals) : null],
+    ...captureFacts(report),
   ];
   return facts.filter((fact): fact is [string, string] => fact[1] !== null);
 }
 
+function captureFacts({ captures = [], runs }: Postmortem): Outline['facts'] {
+  const problems = new Set(runs.flatMap(({ capture }) => capture?.problems ?? []));
+  return [...captures, ...problems].map((text) => ['Capture', text]);
+}
+
 function entryOf(found: Finding, numbers: Map<number, number>): FindingEntry {
   const { turn_id: turnId, ...evidence } = found.evidence;
+  const { difference } = found;
   const number = typeof turnId === 'number' ? numbers.get(turnId) : undefined;
   const place = number === undefined ? [] : [`turn ${number}`];
   return {
     cause: found.cause,
     severity: found.severity,
     standing: [found.severity, found.active ? 'active' : 'past', found.source, ...place].join(' · '),
-    summary: found.summary,
+    summary: found.summary + (difference ? ` ${placeOf(difference)}` : ''),
     nextLabel: found.active || found.severity === 'info' ? 'Next' : 'If it comes back',
     nextAction: found.next_action,
     evidence: evidenceText(evidence),
+    excerpts: difference ? [`Before: ${difference.before}`, `After:  ${difference.after}`] : [],
   };
+}
+
+/** The rest of the path can hold names from a tool's schema. */
+function placeOf({ path, before_file, after_file }: Difference): string {
+  return `${before_file} and ${after_file} first differ in ${path.split('.')[0]}.`;
 }
 
 export function evidenceText(evidence: Evidence): string | null {

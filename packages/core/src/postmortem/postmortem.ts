@@ -35,6 +35,8 @@ export interface Postmortem {
   continue_prompt: string | null;
   /** The receipts of the runs that have ended, oldest first. */
   runs: Receipt[];
+  /** The folders in which `--capture` has kept its runs' traffic, where there are any. */
+  captures?: string[];
   /** Every turn, prewarms included, in the order in which they started. */
   turns: Turn[];
   tool_spans: ToolSpan[];

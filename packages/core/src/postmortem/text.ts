@@ -40,7 +40,13 @@ function tableLines({ columns, rows, gap }: Table): string[] {
   return gap ? lines.toSpliced(1 + gap.before, 0, `   … ${gap.text}`) : lines;
 }
 
-function findingLines({ cause, standing, summary, nextLabel, nextAction, evidence }: FindingEntry): string[] {
-  const details = [summary, `${nextLabel}: ${nextAction}`, ...(evidence ? [`Evidence: ${evidence}`] : [])];
+function findingLines(entry: FindingEntry): string[] {
+  const { cause, standing, summary, excerpts, nextLabel, nextAction, evidence } = entry;
+  const details = [
+    summary,
+    ...excerpts,
+    `${nextLabel}: ${nextAction}`,
+    ...(evidence ? [`Evidence: ${evidence}`] : []),
+  ];
   return [`${cause} (${standing})`, ...details.map((line) => `  ${line}`)];
 }

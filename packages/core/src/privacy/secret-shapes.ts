@@ -32,7 +32,7 @@ const SURE = [
 
 /** These take some ordinary text too. */
 const LIKELY = [
-  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:\s|\\+[nr])*((?:[\w+/=:,\s]|\\+[nr]|-(?!--))+)/dg,
+  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:\s|\\+[nr])*((?:[\w+/=:,\s]|\\+[nr]|-(?!--)){1,20000})/dg,
   /\bauthorization["']?\s{0,3}[:=]\s{0,3}["']?(?:bearer|basic|token) ([\w.~+/=-]{6,})/dgi,
   /\b(?:set-)?cookie: ([\w.-]{1,80}=[^\r\n"'\\]+)/dgi,
   new RegExp(String.raw`://[^\s/:@"']{0,100}:${LITERAL}([^\s/"'\\]{1,200})@`, 'dg'),
@@ -51,7 +51,7 @@ const LIKELY = [
   ),
 ];
 
-const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:\r?\n[A-Za-z\d+/=]{16,})+/g;
+const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:\r?\n[A-Za-z\d+/=]{16,20000}){1,500}/g;
 /** A patch marks its added lines with `+`. */
 const KEY_LINE = /\n\+?(\S+)/dg;
 

@@ -76,3 +76,7 @@ test('text that will run keeps its lines, and all that a shell acts on', () => {
 
   expect(maskSecrets(command(`sk-${filler(30)}`, filler(64)), 'X')).toBe(command('X', 'X'));
 });
+
+test('ten megabytes after the heading of a private key do not overflow the stack', () => {
+  expect(withoutSecrets(`${pem('BEGIN')}\n${'A'.repeat(1e7)}`, [])).toContain('-----\n[redacted]');
+});

@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { Captures } from '../capture/captures.ts';
 import type { Home } from '../home/paths.ts';
 import { Metrics } from '../metrics/metrics.ts';
 import { UserError } from '../model/errors.ts';
@@ -35,6 +36,7 @@ export class Recorder {
   readonly runs: Runs;
   readonly witness: WireWitness;
   opening: Opening | undefined;
+  readonly #captures: Captures;
   readonly #retention: Retention;
   #storeTrouble: string | null = null;
   #dropped = 0;
@@ -42,7 +44,7 @@ export class Recorder {
   constructor(home: Home, token: string, database: Database) {
     this.database = database;
     database.keepCacheSmall();
-    this.#retention = new Retention(database);
+    this.#retention = new Retention(database, home.captures);
     this.metrics = new Metrics({
       decisions: () => this.ledger.liveDecisions(Date.now()),
       silences: () => this.#silences(),
@@ -59,8 +61,12 @@ export class Recorder {
     this.ledger = new Ledger(database, this.writer, this.metrics, this.config, (id) => this.runs.get(id));
     const requests = new RequestReader(token);
     this.hash = requests.hash;
-    this.runs = new Runs(this, (runId) => this.witness.closeTurns(runId));
-    this.witness = new WireWitness(this.ledger, this.runs, requests, this.onFault);
+    this.#captures = new Captures(home.captures, this.config);
+    this.runs = new Runs(this, async (runId) => {
+      await this.witness.closeTurns(runId);
+      await this.#captures.finish(this.runs.get(runId));
+    });
+    this.witness = new WireWitness(this.ledger, this.runs, requests, this.#captures, this.onFault);
 
     this.config.refresh();
     const cutTurns = this.ledger.resume();
@@ -117,6 +123,7 @@ export class Recorder {
   async close(): Promise<void> {
     for (const turn of this.witness.openTurns) turn.endAs({ status: 'unknown', error: null });
     await this.witness.closeTurns();
+    await this.#captures.drain();
     await this.writer.drain();
     this.database.close();
   }

@@ -10,9 +10,11 @@ const LONGEST_WORK_MS = 20;
 /** Applies the `retention` setting: when it is set or changed, and then every hour. */
 export class Retention {
   readonly #database: Database;
+  readonly #captures: string;
   #round: { keep: number; at: number; steps: Iterator<void> | null } | null = null;
 
-  constructor(database: Database) {
+  constructor(database: Database, captures: string) {
+    this.#captures = captures;
     this.#database = database;
   }
 
@@ -33,7 +35,7 @@ export class Retention {
   }
 
   #plan(keep: number): Iterator<void> {
-    const plan = planPrune(this.#database, Date.now() - keep);
+    const plan = planPrune(this.#database, this.#captures, Date.now() - keep);
     if (plan.sessions.length > 0)
       log(`Pruning ${plural(plan.sessions.length, 'session')}, as \`retention\` asks.`);
     return pruneSteps(this.#database, plan);

@@ -72,6 +72,13 @@ export class LiveRun extends EventEmitter {
     if (turn.purpose !== 'prewarm') this.#change(withTurn(this.record.work, turn));
   }
 
+  noteCaptureProblem(problem: string): void {
+    const { capture_problems: known = [] } = this.record;
+    if (known.includes(problem)) return;
+    this.record.capture_problems = [...known, problem];
+    this.emit('change');
+  }
+
   #counted(results: ToolResult[]): ToolResult[] {
     const work = results.reduce(withResult, this.record.work);
     if (work !== this.record.work) this.#change(work);

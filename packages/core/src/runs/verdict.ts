@@ -93,6 +93,7 @@ export function receiptOf(run: Run, end: RunEnd, findings: Finding[]): Receipt {
     verification: end.verification,
     findings: findings.toSorted(byWeight),
     totals: work.totals,
+    ...(run.captured && { capture: run.captured }),
     timings: {
       first_byte_ms: end.first_byte_ms,
       first_request_ms: work.first_request_at === null ? null : work.first_request_at - run.started_at,

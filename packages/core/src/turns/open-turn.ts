@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import type { Pair } from '../capture/pair.ts';
 import { asText } from '../model/json.ts';
 import type { Thresholds } from '../model/thresholds.ts';
 import { turnError } from '../model/turn.ts';
@@ -24,6 +25,8 @@ export class OpenTurn {
   readonly clock = new TurnClock(performance.now());
   /** Settles when the turn's end has been recorded. */
   readonly recorded: Promise<void>;
+  /** Set in a run with `--capture`. */
+  pair: Pair | null = null;
 
   readonly #requests: RequestReader;
   readonly #cut: () => void;
@@ -61,6 +64,7 @@ export class OpenTurn {
       this.record.describe(facts);
       return facts;
     });
+    if (this.pair) this.#request = this.#request.finally(() => this.pair?.onRequest(chunks, encoding));
   }
 
   onHeld(isHeld: boolean): void {
@@ -72,6 +76,7 @@ export class OpenTurn {
   onHeaders(status: number | null, headers: IncomingHttpHeaders): void {
     this.clock.stage = 'before_first_event';
     this.#reply.readHeaders(headers);
+    this.pair?.onHeaders(status, headers);
     if (status === null) return;
 
     const body = new BodyReader(status >= 300, (data) => this.onEvent(data));
@@ -94,6 +99,7 @@ export class OpenTurn {
   onEvent(data: string | Buffer): void {
     if (this.#hasEnded) return;
     const reply = this.#reply;
+    this.pair?.onEvent(data);
     const hadId = reply.responseId !== null;
     this.clock.beat(reply.readEvent(data), performance.now());
 
@@ -150,6 +156,7 @@ export class OpenTurn {
     if (this.#http) {
       const { status, headers, body } = this.#http;
       const whole = body.end();
+      this.pair?.onBody(whole);
       if (status >= 300) reply.refuse({ status, headers, body: whole });
       else if (body.isOpaque) reply.readWhole(whole);
       reply.hasGaps ||= body.isOpaque && reply.ending === null;
@@ -179,5 +186,6 @@ export class OpenTurn {
     const timings = { ...this.clock.timings(now), duration_ms: this.clock.elapsed(now) };
     const conversation = `${this.record.thread?.prompt ?? ''}\n${request?.conversation ?? ''}`;
     this.record.end(this.#reply, timings, outcome(conversation));
+    this.pair?.onEnd(this.#reply.hasGaps);
   }
 }

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurnOfLoop } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { type KeyedHash, keyedHash } from '../privacy/keyed-hash.ts';
-import { type Bookmark, NO_BOOKMARK, sizeOf, type Unread, unreadPart } from '../wire/bookmark.ts';
+import { type Bookmark, copyOf, NO_BOOKMARK, sizeOf, type Unread, unreadPart } from '../wire/bookmark.ts';
 import { LARGEST_INSPECTED_REQUEST } from '../wire/limits.ts';
 import { type RequestBody, type RequestFacts, readRequest } from '../wire/request.ts';
 
@@ -55,10 +55,8 @@ export class RequestReader {
   }
 
   async #readInWorker({ chunks, bookmark }: Unread, encoding: string | null): Promise<RequestFacts | null> {
-    // Memory of its own, outside Node's shared pool, can be handed over without another copy.
-    const size = sizeOf(chunks);
-    const bytes = Buffer.allocUnsafeSlow(size);
-    chunks.reduce((offset, chunk) => offset + chunk.copy(bytes, offset), 0);
+    const bytes = copyOf(chunks);
+    const size = bytes.length;
 
     const { thread, idle, waiting } = this.#worker ?? this.#startWorker();
     idle.refresh();

@@ -1,3 +1,4 @@
+import type { Captures } from '../capture/captures.ts';
 import { Admission } from '../guard/admission.ts';
 import { type Breach, refusalText } from '../guard/breach.ts';
 import { parseJson } from '../model/json.ts';
@@ -26,13 +27,21 @@ export class WireWitness implements Witness {
   readonly #admission: Admission;
   readonly #runs: Runs;
   readonly #requests: RequestReader;
+  readonly #captures: Captures;
   readonly #onFault: (error: unknown) => void;
 
-  constructor(ledger: Ledger, runs: Runs, requests: RequestReader, onFault: (error: unknown) => void) {
+  constructor(
+    ledger: Ledger,
+    runs: Runs,
+    requests: RequestReader,
+    captures: Captures,
+    onFault: (error: unknown) => void,
+  ) {
     this.#ledger = ledger;
     this.#admission = new Admission(ledger, this.openTurns);
     this.#runs = runs;
     this.#requests = requests;
+    this.#captures = captures;
     this.#onFault = onFault;
   }
 
@@ -131,6 +140,7 @@ export class WireWitness implements Witness {
       this.sessionFiles,
     );
     const turn = new OpenTurn(exchange, record, this.#requests, cut);
+    if (run?.record.capture) turn.pair = this.#captures.open(run, record.turn, exchange);
     this.openTurns.add(turn);
     turn.recorded.catch(this.#onFault).finally(() => this.openTurns.delete(turn));
     return turn;

@@ -74,3 +74,10 @@ function slice(chunks: Buffer[], start: number, end: number): Buffer[] {
   }
   return parts;
 }
+
+/** In memory of its own, outside Node's shared pool, which a worker can be handed without another copy. */
+export function copyOf(chunks: Buffer[]): Buffer<ArrayBuffer> {
+  const bytes = Buffer.allocUnsafeSlow(sizeOf(chunks));
+  chunks.reduce((offset, chunk) => offset + chunk.copy(bytes, offset), 0);
+  return bytes;
+}

@@ -58,7 +58,7 @@ export function readRequest(
   hash: KeyedHash,
 ): RequestFacts | null {
   try {
-    return describe(decode(bytes, encoding), bookmark, hash);
+    return describe(decodeRequest(bytes, encoding), bookmark, hash);
   } catch {
     return null;
   }
@@ -75,7 +75,7 @@ export function comparePrefixes(before: Prefix, now: Prefix): PrefixChange | nul
   return index === -1 ? 'intact' : `input[${index}]`;
 }
 
-function decode(body: Buffer, encoding: string | null): Buffer {
+export function decodeRequest(body: Buffer, encoding: string | null): Buffer {
   if (encoding === 'zstd') return decompressZstd(body, LARGEST_INSPECTED_REQUEST);
   return encoding === 'gzip' ? gunzipSync(body, { maxOutputLength: LARGEST_INSPECTED_REQUEST }) : body;
 }

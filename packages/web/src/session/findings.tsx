@@ -28,6 +28,11 @@ export function Findings({ record }: { record: FlightRecord }) {
               </div>
               <div>
                 {words && <Advice {...words} />}
+                {words?.excerpts.map((line) => (
+                  <p key={line} class="evidence">
+                    {line}
+                  </p>
+                ))}
                 {words?.evidence && <p class="evidence">{words.evidence}</p>}
               </div>
               {turn && (

@@ -43,7 +43,7 @@ export function renderHtml(report: Postmortem): string {
         ${resume(outline)}
         ${outline.history.map((part) => html`<div class="card">${section(part)}</div>`)}
       </main>
-      <footer>Recorded by Codex Blackbox, which keeps no prompt, answer or tool output.</footer>
+      <footer>Recorded by Codex Blackbox. This report holds no prompt, answer or tool output.</footer>
     </body>
     </html>
   `.source;
