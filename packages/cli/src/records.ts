@@ -2,7 +2,9 @@ import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { findHome } from '@blackbox/core/home/paths';
 import { messageOf } from '@blackbox/core/model/errors';
+import { recorderCaughtUp } from '@blackbox/core/recorder/heartbeat';
 import { type Database, openForReading } from '@blackbox/core/store/database';
+import { unexitedSessionIds } from '@blackbox/core/store/sessions';
 import { saveSettings, stampOf, storedSettings } from '@blackbox/core/store/settings';
 import { say } from './output/terminal.ts';
 
@@ -14,7 +16,10 @@ export function openRecords(): Database {
 /** For reports that show a decision: an edit to the policy counts at once, though no recorder has seen it. */
 export async function openForDeciding(): Promise<Database> {
   const database = openRecords();
-  const { config } = findHome();
+  const home = findHome();
+  if (unexitedSessionIds(database).length > 0) await recorderCaughtUp(home);
+
+  const { config } = home;
   const stamp = stampOf(config);
   if (stamp === storedSettings(database).stamp) return database;
 

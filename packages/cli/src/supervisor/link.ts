@@ -6,6 +6,7 @@ import { type Finding, finding } from '@blackbox/core/model/finding';
 import { formatDuration } from '@blackbox/core/model/format';
 import type { Receipt, RunWork } from '@blackbox/core/model/run';
 import type { EndReport, RecorderState, Registration, RunNews } from '@blackbox/core/recorder/protocol';
+import { awakeNow } from '@blackbox/core/system/awake-clock';
 import type { RecorderClient } from '../stack/client.ts';
 
 const GIVE_UP_AFTER_MS = 20_000;
@@ -101,15 +102,15 @@ export class RecorderLink extends EventEmitter {
   }
 
   async #reconnect(formerPid: number | null): Promise<RecorderClient> {
-    const start = performance.now();
+    const start = awakeNow();
     for (;;) {
       try {
         const recorder = await this.#register(await this.#ensureRecorder());
         if (formerPid !== null && recorder.health.pid !== formerPid)
-          this.emit('restarted', this.#restarted(performance.now() - start));
+          this.emit('restarted', this.#restarted(awakeNow() - start));
         return recorder;
       } catch (error) {
-        if (performance.now() - start > GIVE_UP_AFTER_MS) {
+        if (awakeNow() - start > GIVE_UP_AFTER_MS) {
           throw new UserError(
             `The recorder is gone and cannot be started again. ${messageOf(error)}`,
             EXIT.blackboxFailed,

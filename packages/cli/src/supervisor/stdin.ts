@@ -1,6 +1,7 @@
 import { fstatSync } from 'node:fs';
 import { type Finding, finding } from '@blackbox/core/model/finding';
 import { formatBytes } from '@blackbox/core/model/format';
+import { afterAwake } from '@blackbox/core/system/awake-clock';
 import { listProcesses, stdinOffset, writesToOurStdin } from '@blackbox/core/system/processes';
 import type { CommandLine } from '../codex/command-line.ts';
 import { createPipe } from './pipes.ts';
@@ -57,11 +58,11 @@ function relay(isOptional: boolean, events: InputEvents): Input {
         `Codex is waiting for the end of its stdin (${formatBytes(size)} so far).${isOptional ? ' `--stdin close` does without it.' : ''}`,
       );
     }, NOTICE_AFTER_MS);
-    const idle = setTimeout(() => isOptional && size === 0 && !isPipeline() && closeAsIdle(), IDLE_MS);
+    const cancelIdle = afterAwake(IDLE_MS, () => isOptional && size === 0 && !isPipeline() && closeAsIdle());
 
     function finish(): void {
       clearTimeout(notice);
-      clearTimeout(idle);
+      cancelIdle();
       stream.end();
       resolve();
     }

@@ -1,12 +1,11 @@
 import { type Finding, finding } from '@blackbox/core/model/finding';
 import { formatDuration } from '@blackbox/core/model/format';
 import type { RunWork } from '@blackbox/core/model/run';
+import { afterAwake } from '@blackbox/core/system/awake-clock';
 import type { RecorderLink } from './link.ts';
 import type { Supervisor } from './supervisor.ts';
 
 // These judge by what the wire shows, never by Codex's output: a silent run may be hard at work.
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Ends a run that makes no model request. The clock starts when its input is complete; the first request stops it for good. */
 export async function guardStart(
@@ -16,7 +15,7 @@ export async function guardStart(
   inputComplete: Promise<void>,
 ): Promise<void> {
   await inputComplete;
-  after(limitMs, async () => {
+  afterAwake(limitMs, async () => {
     const work = await link.tell({});
     if (work?.first_request_at !== null || supervisor.lastExit !== null) return;
     const summary = `Codex was running but made no model request in ${formatDuration(limitMs)}.`;
@@ -32,20 +31,20 @@ export async function guardStart(
 }
 
 export function guardOutage(supervisor: Supervisor, link: RecorderLink, limitMs: number): void {
-  let timer: NodeJS.Timeout | undefined;
+  let cancel: (() => void) | undefined;
   link.on('work', (work: RunWork) => {
     if (work.unreachable_since === null) {
-      clearTimeout(timer);
-      timer = undefined;
+      cancel?.();
+      cancel = undefined;
     } else {
       // The recorder has the finding, with the host and the error.
-      timer ??= after(limitMs, () => supervisor.stop({ cause: 'upstream_unreachable' }));
+      cancel ??= afterAwake(limitMs, () => supervisor.stop({ cause: 'upstream_unreachable' }));
     }
   });
 }
 
 export function capTime(supervisor: Supervisor, limitMs: number, describePhase: () => Promise<string>): void {
-  after(limitMs, async () => supervisor.stopFor(timedOut(limitMs, await describePhase())));
+  afterAwake(limitMs, async () => supervisor.stopFor(timedOut(limitMs, await describePhase())));
 }
 
 function timedOut(limitMs: number, phase: string): Finding {
@@ -56,9 +55,4 @@ function timedOut(limitMs: number, phase: string): Finding {
     summary,
     evidence: { limit_ms: limitMs, phase },
   });
-}
-
-// Node would fire a longer timer at once.
-function after(delayMs: number, act: () => unknown): NodeJS.Timeout {
-  return setTimeout(act, Math.min(delayMs, LONGEST_TIMER_MS)).unref();
 }

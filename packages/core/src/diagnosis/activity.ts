@@ -56,6 +56,11 @@ export function stepActivity(before: Activity, fact: Fact): Activity {
     case 'turn_ended':
       if (fact.turn.quota.length > 0) activity.quota = { at: fact.at, readings: fact.turn.quota };
       return afterEnd(activity, fact.turn);
+    case 'clock_jumped': {
+      // A session that was idle has been idle through the sleep too.
+      const isIdle = fact.by_ms > 0 && before.running_tools.length === 0;
+      return { ...activity, last_at: before.last_at + (isIdle ? 0 : fact.by_ms) };
+    }
     case 'run_joined':
       return { ...activity, run: { id: fact.run_id, mode: fact.mode, ended: null } };
     case 'run_ended':
@@ -100,6 +105,8 @@ function afterEnd(activity: Activity, turn: Turn): Activity {
 
 export function stepRunningTools(tools: RunningTool[], fact: Fact): RunningTool[] {
   if (fact.type === 'run_joined' || fact.type === 'run_ended') return tools.length > 0 ? [] : tools;
+  if (fact.type === 'clock_jumped' && tools.length > 0)
+    return tools.map((tool) => ({ ...tool, since: tool.since + fact.by_ms }));
   if (!('turn' in fact) || !isWork(fact.turn)) return tools;
   const { turn } = fact;
   if (fact.type === 'turn_started') return withoutThread(tools, turn.thread_id);

@@ -57,6 +57,8 @@ export function stepOpenFailure(
       return isWork(fact) && speaksFor(fact, open) ? null : open;
     case 'outage_began':
       return null;
+    case 'clock_jumped':
+      return open.run_end ? open : { ...open, at: open.at + fact.by_ms };
     case 'run_ended':
       return open.run_end ? open : { ...open, run_end: { at: fact.at, verdict: fact.verdict } };
     default:

@@ -23,6 +23,8 @@ export type SideFact =
   | { type: 'outage_ended'; at: number }
   | { type: 'run_joined'; at: number; run_id: string; mode: RunMode }
   | { type: 'run_ended'; at: number; run_id: string; verdict: Verdict; cause: Cause | null }
+  /** The machine slept or its clock was set: what is still going on began `by_ms` later, by the clock as it is now. */
+  | { type: 'clock_jumped'; at: number; by_ms: number }
   | { type: 'refused'; at: number; breach: Breach }
   /** A finding made outside the detectors, by the supervisor or a rule. It replaces the last of its cause. */
   | { type: 'observed'; at: number; finding: Finding };

@@ -149,6 +149,30 @@ export class Ledger {
     if (!this.#writer.isStuck) this.#writer.add((database) => saveProgress(database, copy));
   }
 
+  /** Moves all that is still going on to the clock as it is now, so that the jump counts as no wait. */
+  noteClockJump(byMs: number, openTurns: Turn[]): void {
+    for (const turn of openTurns) {
+      turn.started_at += byMs;
+      turn.progress_at += byMs;
+      this.saveProgress(turn);
+    }
+    for (const session of this.#sessions.values())
+      this.record(session, { type: 'clock_jumped', at: Date.now(), by_ms: byMs });
+    this.recount();
+  }
+
+  /** Takes the totals from the store, where it has all that this knows and may have more. */
+  recount(): void {
+    this.#writer.flush();
+    if (this.#writer.isBehind) return;
+    const start = startOfDay(Date.now());
+    this.#day = { start, totals: recordedSince(this.#database, start) };
+    for (const session of this.#sessions.values()) {
+      const stored = this.#stored(session.id);
+      if (stored) Object.assign(session, { totals: stored.session.totals, recorded: stored.recorded });
+    }
+  }
+
   /** Called once a second: time alone can change a decision. */
   tick(): void {
     for (const session of this.#sessions.values()) {

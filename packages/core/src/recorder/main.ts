@@ -12,6 +12,8 @@ import { messageOf } from '../model/errors.ts';
 import { VERSION } from '../model/version.ts';
 import { createProxyServer } from '../proxy/server.ts';
 import { openDatabase, takeLock } from '../store/database.ts';
+import { awakeNow, onClockJump } from '../system/awake-clock.ts';
+import { beat } from './heartbeat.ts';
 import { listenOnBoth } from './listen.ts';
 import { describeFault, log } from './log.ts';
 import type { StartOrder, StartReport } from './protocol.ts';
@@ -63,13 +65,16 @@ async function start(order: StartOrder): Promise<StartReport> {
   }
   const stop = (reason: string): Promise<void> => close(reason).then(() => process.exit(0));
 
-  let lastUsed = performance.now();
+  let lastUsed = awakeNow();
   const noteUse = (): void => {
-    lastUsed = performance.now();
+    lastUsed = awakeNow();
   };
   function tick(): void {
     if (closing) return;
+    // First, so that a jump of the clock is known before anything is judged by it.
+    const now = awakeNow();
     recorder.tick();
+    beat(home);
     if (recorder.isBusy) {
       noteUse();
       return;
@@ -77,7 +82,7 @@ async function start(order: StartOrder): Promise<StartReport> {
 
     // Without these no command can reach this recorder, or read what it records.
     const missing = [home.token, home.address, home.database].find((path) => !existsSync(path));
-    const isIdle = performance.now() - lastUsed > recorder.config.thresholds.recorder_idle;
+    const isIdle = now - lastUsed > recorder.config.thresholds.recorder_idle;
     if (missing) stop(`${missing} is gone`);
     else if (isIdle && !address.resident && !recorder.writer.isStuck) stop('idle');
   }
@@ -90,6 +95,13 @@ async function start(order: StartOrder): Promise<StartReport> {
   // Codex waits forever on a dead proxy, so no fault in recording may end this process.
   process.on('uncaughtException', recorder.onFault);
   for (const signal of ['SIGTERM', 'SIGINT'] as const) process.on(signal, () => stop(signal));
+  onClockJump((byMs) => {
+    try {
+      if (!closing) recorder.noteClockJump(byMs);
+    } catch (error) {
+      recorder.onFault(error);
+    }
+  });
   setInterval(tick, TICK_MS);
   log(`Blackbox ${VERSION} records on port ${address.ports.proxy}, with its API on ${address.ports.api}.`);
   return { outcome: 'listening' };

@@ -3,6 +3,7 @@ import { Captures } from '../capture/captures.ts';
 import type { Home } from '../home/paths.ts';
 import { Metrics } from '../metrics/metrics.ts';
 import { UserError } from '../model/errors.ts';
+import { formatDuration } from '../model/format.ts';
 import { isProxyUrl } from '../model/route.ts';
 import { isWork } from '../model/turn.ts';
 import type { KeyedHash } from '../privacy/keyed-hash.ts';
@@ -13,6 +14,7 @@ import { Runs } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
 import { saveSettings } from '../store/settings.ts';
 import { type DropReason, Writer } from '../store/writer.ts';
+import { awakeNow } from '../system/awake-clock.ts';
 import { Catalogue } from '../turns/catalogue.ts';
 import { RequestReader } from '../turns/request-reader.ts';
 import { WireWitness } from '../turns/witness.ts';
@@ -110,6 +112,14 @@ export class Recorder {
     if (this.witness.openTurns.size === 0) this.#retention.tick(this.config.current.retention);
   }
 
+  noteClockJump(byMs: number): void {
+    log(`The clock went ${byMs > 0 ? 'forward' : 'back'} by ${formatDuration(Math.abs(byMs))}.`);
+    this.#retention.noteClockJump(byMs);
+    for (const run of this.runs.live) run.noteClockJump(byMs);
+    const openTurns = [...this.witness.openTurns].map(({ record }) => record.turn);
+    this.ledger.noteClockJump(byMs, openTurns);
+  }
+
   state(): Omit<RecorderState, 'resident'> {
     const dropped = this.#dropped > 0 ? `It has dropped ${this.#dropped} records; its log says why.` : null;
     return {
@@ -129,7 +139,7 @@ export class Recorder {
   }
 
   #silences(): number[] {
-    const now = performance.now();
+    const now = awakeNow();
     const working = [...this.witness.openTurns].filter(({ isOpen, record }) => isOpen && isWork(record.turn));
     return working.map(({ clock }) => clock.silence(now));
   }

@@ -2,6 +2,7 @@ import { planPrune, pruneSteps } from '../history/prune.ts';
 import { messageOf } from '../model/errors.ts';
 import { plural } from '../model/format.ts';
 import type { Database } from '../store/database.ts';
+import { awakeNow } from '../system/awake-clock.ts';
 import { log } from './log.ts';
 
 const ROUND_MS = 3_600_000;
@@ -12,6 +13,7 @@ export class Retention {
   readonly #database: Database;
   readonly #captures: string;
   #round: { keep: number; at: number; steps: Iterator<void> | null } | null = null;
+  #jumps: { byMs: number; at: number }[] = [];
 
   constructor(database: Database, captures: string) {
     this.#captures = captures;
@@ -34,8 +36,19 @@ export class Retention {
     }
   }
 
+  /** A clock that leaps ahead may be wrong, and deleting is for good: a leap counts once it has stood for a round. */
+  noteClockJump(byMs: number): void {
+    this.#jumps = [...this.#recentJumps(), { byMs, at: awakeNow() }];
+  }
+
+  #recentJumps(): { byMs: number; at: number }[] {
+    const since = awakeNow() - ROUND_MS;
+    return this.#jumps.filter(({ at }) => at > since);
+  }
+
   #plan(keep: number): Iterator<void> {
-    const plan = planPrune(this.#database, this.#captures, Date.now() - keep);
+    const leap = this.#recentJumps().reduce((sum, { byMs }) => sum + byMs, 0);
+    const plan = planPrune(this.#database, this.#captures, Date.now() - Math.max(0, leap) - keep);
     if (plan.sessions.length > 0)
       log(`Pruning ${plural(plan.sessions.length, 'session')}, as \`retention\` asks.`);
     return pruneSteps(this.#database, plan);

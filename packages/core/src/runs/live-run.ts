@@ -51,6 +51,14 @@ export class LiveRun extends EventEmitter {
     this.#change({ unreachable_since: isUnreachable ? Date.now() : null });
   }
 
+  /** Its findings are those made since its start, so a clock that is set back takes the start with it. */
+  noteClockJump(byMs: number): void {
+    if (byMs > 0) return;
+    const { first_request_at: first } = this.record.work;
+    this.record.started_at += byMs;
+    this.#change({ first_request_at: first === null ? null : first + byMs });
+  }
+
   /** Joins what the wire says of a starting turn to what its thread's session file says. */
   joinSessionFile(turn: Turn, onWire: ToolResult[]): ToolResult[] {
     const file = this.#files.get(turn.thread_id) ?? {

@@ -3,7 +3,7 @@ import type { Beat } from '../wire/reply.ts';
 
 type Timings = Pick<Turn, 'stage' | 'first_event_ms' | 'longest_silence_ms' | 'deltas' | 'generation_ms'>;
 
-/** Times one turn. Instants are from a monotonic clock, so that a change of the system's time is no silence. */
+/** Times one turn. Instants are from `awakeNow`, so that neither a sleep nor a change of the system's time is silence. */
 export class TurnClock {
   stage: Stage = 'before_headers';
   readonly #start: number;

@@ -4,6 +4,7 @@ import { asText } from '../model/json.ts';
 import type { Thresholds } from '../model/thresholds.ts';
 import { turnError } from '../model/turn.ts';
 import type { Closure, Exchange } from '../proxy/witness.ts';
+import { awakeNow } from '../system/awake-clock.ts';
 import { BodyReader } from '../wire/body.ts';
 import { threadIdIn } from '../wire/identity.ts';
 import { ReplyReader } from '../wire/reply.ts';
@@ -22,7 +23,7 @@ const LONGEST_WAIT_FOR_REQUEST_MS = 50;
 export class OpenTurn {
   readonly exchange: Exchange;
   readonly record: TurnRecord;
-  readonly clock = new TurnClock(performance.now());
+  readonly clock = new TurnClock(awakeNow());
   /** Settles when the turn's end has been recorded. */
   readonly recorded: Promise<void>;
   /** Set in a run with `--capture`. */
@@ -54,7 +55,7 @@ export class OpenTurn {
 
   onRequest(chunks: Buffer[] | null): void {
     if (this.#hasEnded) return;
-    this.clock.restartSilence(performance.now());
+    this.clock.restartSilence(awakeNow());
     const { transport, headers } = this.exchange;
     const encoding = transport === 'sse' ? asText(headers['content-encoding']) : null;
     const threadId = threadIdIn(headers) ?? '';
@@ -70,7 +71,7 @@ export class OpenTurn {
   onHeld(isHeld: boolean): void {
     if (isHeld === (this.clock.stage === 'connecting')) return;
     this.clock.stage = isHeld ? 'connecting' : 'before_headers';
-    this.clock.restartSilence(performance.now());
+    this.clock.restartSilence(awakeNow());
   }
 
   onHeaders(status: number | null, headers: IncomingHttpHeaders): void {
@@ -93,7 +94,7 @@ export class OpenTurn {
     if (this.#hasEnded || this.#isClosing) return;
     this.#http?.decoder.write(bytes);
     // What cannot be read may still be work, and must not be taken for a stall.
-    if (this.#reply.hasGaps || this.#http?.body.isOpaque) this.clock.beat('progress', performance.now());
+    if (this.#reply.hasGaps || this.#http?.body.isOpaque) this.clock.beat('progress', awakeNow());
   }
 
   onEvent(data: string | Buffer): void {
@@ -101,7 +102,7 @@ export class OpenTurn {
     const reply = this.#reply;
     this.pair?.onEvent(data);
     const hadId = reply.responseId !== null;
-    this.clock.beat(reply.readEvent(data), performance.now());
+    this.clock.beat(reply.readEvent(data), awakeNow());
 
     const { ending } = reply;
     if (ending) this.#end((conversation) => statedOutcome(ending, this.exchange, conversation));
@@ -131,7 +132,7 @@ export class OpenTurn {
     };
     const limit = stallLimit({ purpose: turn.purpose, url: turn.url, stage }, policy);
     const isUploaded = this.#request !== null;
-    if (limit === null || !isUploaded || this.clock.silence(performance.now()) < limit) return;
+    if (limit === null || !isUploaded || this.clock.silence(awakeNow()) < limit) return;
 
     if (thread) thread.stallCuts += 1;
     this.endAs({
@@ -142,7 +143,7 @@ export class OpenTurn {
   }
 
   saveProgress(): void {
-    const now = performance.now();
+    const now = awakeNow();
     this.record.progress(
       this.#reply,
       this.clock.timings(now),
@@ -178,7 +179,7 @@ export class OpenTurn {
 
   async #recordEnd(): Promise<void> {
     const [outcome, now] = await new Promise<[(conversation: string) => Outcome, number]>((resolve) => {
-      this.#onEnd = (ended) => resolve([ended, performance.now()]);
+      this.#onEnd = (ended) => resolve([ended, awakeNow()]);
     });
     // A quick reply can be over before its request has been read.
     const request = await this.#request;

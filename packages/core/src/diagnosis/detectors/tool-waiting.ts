@@ -18,6 +18,7 @@ export const toolWaiting: Detector<State> = {
     const running = stepRunningTools(state.running, fact);
     if (fact.type === 'run_joined') return { ...state, running, is_headless: fact.mode === 'headless' };
     if (running === state.running) return state;
+    if (fact.type === 'clock_jumped') return { ...state, running };
 
     const next = { ...state, running, is_headless: state.is_headless && fact.type !== 'run_ended' };
     const over = state.running.filter((tool) => !running.includes(tool));
