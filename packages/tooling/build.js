@@ -1,6 +1,7 @@
 // `npm run build`: bundles the command, the recorder and the workers into dist/, and the dashboard into dist/web/.
-import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { bundleForNode } from './lib/bundles.js';
 import { licenceNotices } from './lib/notices.js';
@@ -20,6 +21,7 @@ publish([
   ...page.outputFiles.map(({ path, contents }) => ({ name: `web/${basename(path)}`, text: contents })),
   { name: 'package.json', text: '{ "type": "commonjs" }\n' },
   ...program.files.map(({ path, text }) => withShebang({ name: basename(path), text })),
+  ...copiedFiles().map((path) => ({ name: basename(path), text: readFileSync(path) })),
   { name: 'THIRD-PARTY-NOTICES.txt', text: licenceNotices(bundledFiles) },
 ]);
 writeAtomically(BUILD_STAMP, version);
@@ -28,7 +30,11 @@ console.error(`Built ${version} into ${DIST}`);
 /** @returns {Record<string, string>} source files, by their name in `dist/` */
 function entryPoints() {
   /** @type {Record<string, string>} */
-  const entries = { blackbox: 'packages/cli/src/main.ts', recorder: 'packages/core/src/recorder/main.ts' };
+  const entries = {
+    blackbox: 'packages/cli/src/main.ts',
+    hook: 'packages/cli/src/rules/hook.ts',
+    recorder: 'packages/core/src/recorder/main.ts',
+  };
 
   for (const path of Object.values(entries)) {
     if (!existsSync(join(ROOT, path))) fail(`the entry point ${path} is missing.`);
@@ -39,6 +45,13 @@ function entryPoints() {
     entries[name] = path;
   }
   return entries;
+}
+
+/** @returns {string[]} what the bundles read from beside themselves: Cedar, the schema and the packs */
+function copiedFiles() {
+  const cedar = new URL('cedar_wasm_bg.wasm', import.meta.resolve('@cedar-policy/cedar-wasm/nodejs'));
+  const rules = sourceFiles().filter((path) => /\.cedar(schema)?$/.test(path));
+  return [fileURLToPath(cedar), ...rules.map((path) => join(ROOT, path))];
 }
 
 function bundlePage() {

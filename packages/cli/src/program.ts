@@ -12,6 +12,7 @@ import {
   positiveCount,
   SESSION_ARGUMENT,
 } from './options.ts';
+import { addRulesCommands, rulesOption } from './rules-commands.ts';
 import { addRunFlags } from './run-flags.ts';
 
 const GROUPINGS = ['day', 'week', 'month', 'model', 'project', 'session', 'purpose'];
@@ -27,6 +28,7 @@ export function createProgram(): Command {
 
   addRecording(program.commandsGroup('Record:'));
   addReports(program.commandsGroup('Look:'));
+  addRulesCommands(program.commandsGroup('Action rules:'));
   addHistory(program.commandsGroup('History:'));
   addSetUp(program.commandsGroup('Set up:'));
   addCompletion(program);
@@ -87,7 +89,11 @@ function addReports(program: Command): void {
   program
     .command('guard')
     .summary('advice for the next request: exit 0 to go on, 3 to hold')
-    .argument(...SESSION_ARGUMENT)
+    .argument(SESSION_ARGUMENT[0], `${SESSION_ARGUMENT[1]} (default: last; with --action, a new one)`)
+    .option('--action <command>', 'what the action rules say of this command or patch; nothing is run')
+    .addOption(rulesOption())
+    .option('--tool <name>', 'judge --action as the JSON arguments of this tool, such as mcp__SERVER__TOOL')
+    .option('--schema', 'print the Cedar schema of action rules')
     .option(...JSON_FLAG)
     .action(async (session, options) => (await import('./commands/guard.ts')).guard(session, options));
 

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { count, dollars, duration, positiveCount, repeated } from './options.ts';
+import { rulesOption } from './rules-commands.ts';
 
 const SECOND = 1000;
 
@@ -42,6 +43,9 @@ export function addRunFlags(run: Command): Command {
     .option('--max-tokens <count>', 'refuse requests once this many tokens are spent', count)
     .option('--max-cost <dollars>', 'refuse requests once this much is spent, at API prices', dollars)
     .option('--max-turns <count>', 'refuse requests past this many', count)
+
+    .optionsGroup('Actions:')
+    .addOption(rulesOption())
 
     .optionsGroup('Results:')
     .option('--watch', 'show events beside the run: on stderr, or in a tmux pane for the TUI')

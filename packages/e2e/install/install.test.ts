@@ -62,7 +62,7 @@ function expectWholePackage(prefix: string): void {
 /** The scripts that no entry point leads to: chunks of some earlier build. */
 function unreachableScripts(dist: string): string[] {
   const scripts = readdirSync(dist).filter((name) => name.endsWith('.js'));
-  const reached = new Set(scripts.filter((name) => /^(blackbox|recorder|.+\.worker)\.js$/.test(name)));
+  const reached = new Set(scripts.filter((name) => /^(blackbox|hook|recorder|.+\.worker)\.js$/.test(name)));
   for (const script of reached) {
     const source = readFileSync(join(dist, script), 'utf8');
     for (const name of scripts) if (source.includes(`"./${name}"`)) reached.add(name);
@@ -78,8 +78,11 @@ async function expectRecordedRun(prefix: string, scratch: string): Promise<void>
   const blackbox = (...args: string[]) => output(join(prefix, 'bin/blackbox'), args, codex.project, env);
 
   try {
-    expect(await blackbox('run', 'codex', 'exec', 'Say hello')).toBe('It printed hello.\n');
+    expect(await blackbox('run', '--rules', 'secrets', 'codex', 'exec', 'Say hello')).toBe(
+      'It printed hello.\n',
+    );
     expect(simulator.served.turns).toBe(2);
+    expect(JSON.parse(await blackbox('audit', '--json')).entries).toMatchObject([{ outcome: 'allow' }]);
     expect(JSON.parse(await blackbox('status', '--json')).totals).toMatchObject(simulator.served);
   } finally {
     await blackbox('down');

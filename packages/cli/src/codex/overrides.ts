@@ -49,7 +49,7 @@ function customOverrides(redirects: Redirect[], flags: JsonObject): string[] {
   return [`model_providers=${inlineToml(merge(asObject(flags.model_providers), urls))}`];
 }
 
-function inlineToml(value: unknown): string {
+export function inlineToml(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(value);
   if (Array.isArray(value)) return `[${value.map(inlineToml).join(',')}]`;
   if (!isObject(value)) return String(value);

@@ -3,10 +3,10 @@ import { diagnosed } from '@blackbox/core/history/diagnosed';
 import type { Decision, State } from '@blackbox/core/model/decision';
 import { formatDuration, formatInstant } from '@blackbox/core/model/format';
 import { findSession, shortSessionId } from '@blackbox/core/store/sessions';
-import type { JsonOption } from '../options.ts';
 import { paintState } from '../output/state.ts';
 import { colorsFor, inert, print, printJson } from '../output/terminal.ts';
 import { openForDeciding } from '../records.ts';
+import type { DryOptions } from '../rules/dry-run.ts';
 
 const EXIT_HOLD = 3;
 
@@ -20,9 +20,20 @@ const ADVICE: Record<State, { words: string; holds: boolean }> = {
   blocked: { words: 'Blocked by policy', holds: true },
 };
 
-export async function guard(wanted: string, options: JsonOption): Promise<void> {
+export async function guard(
+  wanted: string | undefined,
+  options: DryOptions & { schema?: boolean },
+): Promise<void> {
+  if (options.schema)
+    return print((await import('@blackbox/core/guard/rules/sources')).schemaText().trimEnd());
+  if (options.action !== undefined || options.tool !== undefined || options.rules.length > 0) {
+    const wouldRun = await (await import('../rules/dry-run.ts')).dryRun(wanted, options);
+    process.exitCode = wouldRun ? 0 : EXIT_HOLD;
+    return;
+  }
+
   const database = await openForDeciding();
-  const session = await diagnosed(database, findSession(database, wanted, process.cwd()));
+  const session = await diagnosed(database, findSession(database, wanted ?? 'last', process.cwd()));
   const decision = decide(session, Date.now());
   process.exitCode = ADVICE[decision.state].holds ? EXIT_HOLD : 0;
 

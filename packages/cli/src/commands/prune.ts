@@ -22,17 +22,35 @@ export async function prune({ olderThan, dryRun = false, json }: Options): Promi
     );
 
   const database = openRecords();
-  const plan = planPrune(database, findHome().captures, Date.now() - age);
-  if (!dryRun) for (const _step of pruneSteps(database, plan));
+  const plan = planPrune(database, findHome(), Date.now() - age);
+  if (!dryRun) for (const _step of pruneSteps(database, findHome(), plan));
   database.close();
 
   const [sessions, runs] = [plan.sessions.length, plan.runs.length];
   const captures = plan.captures.length;
+  const { decisions } = plan;
+  const audited =
+    decisions > 0
+      ? ` So ${dryRun ? 'would go' : 'went'} the oldest ${plural(decisions, 'decision')} in the audit log.`
+      : '';
   const ofThem = captures > 0 ? ` with ${plural(captures, 'capture')}` : '';
   const turns = sumOf(plan.sessions, (session) => session.turns);
   const what = `${plural(sessions, 'session')} with ${plural(turns, 'turn')}, and ${plural(runs, 'run')}${ofThem}`;
-  if (json) printJson({ schema: 1, before: plan.before, dry_run: dryRun, sessions, turns, runs, captures });
-  else if (sessions + runs + captures === 0)
+  if (json)
+    printJson({
+      schema: 1,
+      before: plan.before,
+      dry_run: dryRun,
+      sessions,
+      turns,
+      runs,
+      captures,
+      decisions,
+    });
+  else if (sessions + runs + captures + decisions === 0)
     print(`Nothing has been over for more than ${formatDuration(age)}.`);
-  else print(`${dryRun ? 'Would delete' : 'Deleted'} ${what}. Their totals stay in \`blackbox usage\`.`);
+  else
+    print(
+      `${dryRun ? 'Would delete' : 'Deleted'} ${what}. Their totals stay in \`blackbox usage\`.${audited}`,
+    );
 }

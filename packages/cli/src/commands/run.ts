@@ -6,6 +6,7 @@ import { findExecutable } from '../codex/executable.ts';
 import { planLaunch } from '../codex/launch.ts';
 import { detourOf, readRoute } from '../desktop/saved-route.ts';
 import { say } from '../output/terminal.ts';
+import { ruleWishes } from '../rules/wishes.ts';
 import { loadSettings } from '../settings.ts';
 import { ensureRecorder } from '../stack/recorder.ts';
 import { runUntouched } from '../supervisor/child.ts';
@@ -42,24 +43,32 @@ async function runCodex(command: string, args: string[], options: RunOptions): P
   const home = findHome();
   const settings = await loadSettings(home);
 
+  const wishes = ruleWishes(options.rules, settings, home);
+  const rules = wishes.length > 0 ? await import('../rules/enforcement.ts') : null;
+  const ruleSet = rules?.loadRules(wishes);
+
   // Each is slow only the first time, and that is the same time for both.
   const detour = detourOf(readRoute(home), settings);
-  const planning = planLaunch({ command, args, env, cwd, cacheFolder: home.cache, detour });
+  const request = { command, args, env, cwd, cacheFolder: home.cache, detour };
+  const planning = planLaunch(request);
   planning.catch(() => {});
   const recorder = await ensureRecorder(home, settings).catch((error) => {
-    // Unrecorded, nothing would hold it to a budget, or capture it.
-    if (mode !== 'tui' || options.capture || hasRules(settings.guard ?? {}, budgetOf(options))) throw error;
+    // Unrecorded, nothing would hold it to a budget or a rule, or capture it.
+    const needsRecorder = ruleSet || options.capture || hasRules(settings.guard ?? {}, budgetOf(options));
+    if (mode !== 'tui' || needsRecorder) throw error;
     say(`${messageOf(error)}\nCodex runs unrecorded.`);
   });
   if (!recorder) return runAlone();
 
   const launch = await planning;
+  const enforcement = ruleSet && (await rules?.enforce(ruleSet, request, home));
   return supervise(
     new Flight({
       mode,
       args,
       options,
       launch,
+      enforcement,
       recorder,
       ensureRecorder: () => ensureRecorder(home, settings),
     }),

@@ -1,3 +1,4 @@
+import { type ActionOutcome, letsRun } from '@blackbox/core/model/action';
 import type { State } from '@blackbox/core/model/decision';
 import type { Colors } from './terminal.ts';
 
@@ -13,4 +14,8 @@ const COLOR_OF_STATE = {
 
 export function paintState(text: string, state: State, colors: Colors): string {
   return colors[COLOR_OF_STATE[state]](text);
+}
+
+export function paintOutcome(text: string, outcome: ActionOutcome, colors: Colors): string {
+  return colors[letsRun(outcome) ? 'green' : outcome === 'ask' ? 'yellow' : 'red'](text);
 }

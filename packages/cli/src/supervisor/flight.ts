@@ -4,6 +4,8 @@ import { routeBaseUrl } from '@blackbox/core/model/route';
 import type { RunMode, RunPlan } from '@blackbox/core/model/run';
 import { processId } from '@blackbox/core/system/processes';
 import type { Launch } from '../codex/launch.ts';
+import { withOverrides } from '../codex/overrides.ts';
+import type { Enforcement } from '../rules/enforcement.ts';
 import type { RecorderClient } from '../stack/client.ts';
 import type { Command } from './child.ts';
 import { RecorderLink } from './link.ts';
@@ -15,6 +17,7 @@ export interface Departure {
   args: string[];
   options: RunOptions;
   launch: Launch;
+  enforcement?: Enforcement;
   recorder: RecorderClient;
   ensureRecorder(): Promise<RecorderClient>;
 }
@@ -29,11 +32,13 @@ export class Flight {
   readonly link: RecorderLink;
   readonly supervisor: Supervisor;
   doing: 'codex' | 'check' | 'output' = 'codex';
+  readonly #hookFlags: string[];
 
-  constructor({ mode, args, options, launch, recorder, ensureRecorder }: Departure) {
+  constructor({ mode, args, options, launch, enforcement, recorder, ensureRecorder }: Departure) {
     this.args = args;
     this.options = options;
     this.launch = launch;
+    this.#hookFlags = enforcement?.flags ?? [];
     const plan: RunPlan = {
       label: options.label ?? null,
       mode,
@@ -49,7 +54,7 @@ export class Flight {
     };
     this.link = new RecorderLink(
       this.id,
-      { plan, routes: launch.routes, windows: launch.windows },
+      { plan, routes: launch.routes, windows: launch.windows, ruleSet: enforcement?.ruleSet },
       recorder,
       ensureRecorder,
     );
@@ -58,6 +63,10 @@ export class Flight {
 
   codexCommand(args: string[]): Command {
     const invocation = this.launch.through((name) => routeBaseUrl(this.link.proxyPort, this.id, name), args);
-    return { executable: this.launch.executable, args: invocation.args, env: invocation.env };
+    return {
+      executable: this.launch.executable,
+      args: withOverrides(invocation.args, this.#hookFlags),
+      env: invocation.env,
+    };
   }
 }

@@ -3,6 +3,7 @@ import type { RunEnd } from '@blackbox/core/model/run';
 import { redactMessage } from '@blackbox/core/privacy/redact';
 import { errorIn } from '../codex/errors.ts';
 import { resumeArguments } from '../codex/resume.ts';
+import { announceAsks } from './asks.ts';
 import { Checks, type Failure, retryPrompt } from './checks.ts';
 import type { Exit } from './child.ts';
 import type { Flight } from './flight.ts';
@@ -31,6 +32,7 @@ export async function runHeadless(flight: Flight, output: Output): Promise<Resul
   const isTyped = launch.commandLine.prompt === 'stdin' && input.stdio === 'inherit' && process.stdin.isTTY;
   if (!isTyped) guardStart(supervisor, link, options.startTimeout, input.complete);
   guardOutage(supervisor, link, options.outageTimeout);
+  announceAsks(link, output);
 
   let args = flight.args;
   let verification: RunEnd['verification'] = null;

@@ -22,6 +22,7 @@ export interface RunOptions {
   label?: string;
   watch?: boolean;
   capture?: boolean;
+  rules: string[];
   maxTokens?: number;
   maxCost?: number;
   maxTurns?: number;

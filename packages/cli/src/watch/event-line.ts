@@ -1,7 +1,7 @@
 import type { StoredEvent } from '@blackbox/core/model/event';
 import { formatCount, formatDollars, formatDuration, formatPercent } from '@blackbox/core/model/format';
 import { toolLabel } from '@blackbox/core/model/tool';
-import { paintState } from '../output/state.ts';
+import { paintOutcome, paintState } from '../output/state.ts';
 import { type Colors, inert } from '../output/terminal.ts';
 
 type Paint = (text: string) => string;
@@ -44,6 +44,19 @@ function describe(event: StoredEvent, colors: Colors): [label: string, text: str
       return ['intent', toolLabel(event), colors.dim];
     case 'tool_result':
       return ['result', toolResult(event), event.failed ? colors.yellow : String];
+    case 'action': {
+      const { outcome, rule, action_id } = event;
+      const text = parts(
+        `${toolLabel(event)}: ${outcome}`,
+        rule && `rule ${rule}`,
+        outcome === 'ask' && `blackbox approve ${action_id}`,
+      );
+      return [
+        'action',
+        text,
+        outcome === 'allow' ? colors.dim : (line) => paintOutcome(line, outcome, colors),
+      ];
+    }
     case 'finding': {
       const { cause, severity, active, summary } = event.finding;
       const paint: Paint =

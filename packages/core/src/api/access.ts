@@ -2,7 +2,7 @@ import { createHmac, randomBytes } from 'node:crypto';
 import { isSameSecret } from '../home/token.ts';
 import type { SignIn, SignInCode } from './views.ts';
 
-/** The owner holds the data folder's token. A viewer is a signed-in browser, and may only read. */
+/** The owner holds the data folder's token. A viewer is a signed-in browser, which may read, and answer an `ask`. */
 export type Role = 'owner' | 'viewer';
 
 const CODE_LIFE_MS = 2 * 60_000;

@@ -9,6 +9,7 @@ import { describeFault, log } from '../recorder/log.ts';
 import type { Health } from '../recorder/protocol.ts';
 import type { Recorder } from '../recorder/recorder.ts';
 import { Access, type Role } from './access.ts';
+import { askRoutes, hookRoutes } from './actions.ts';
 import { controlRoutes } from './control.ts';
 import { dashboardRoutes } from './dashboard.ts';
 import { pageRoutes, protectBrowsers } from './page.ts';
@@ -52,8 +53,11 @@ export function createApi(context: ApiContext): Express {
 
   app.use(requireRole('viewer', access, context));
   app.use('/api', dashboardRoutes(context, access));
+  app.use('/api/actions', askRoutes(recorder, access));
 
-  app.use(requireRole('owner', access, context), express.json({ limit: '1mb' }));
+  app.use(requireRole('owner', access, context));
+  app.use('/api/runs', hookRoutes(recorder));
+  app.use(express.json({ limit: '1mb' }));
   app.post('/api/sign-in-codes', (_request, response) => response.json(access.newCode(Date.now())));
   app.use('/api/recorder', controlRoutes(context));
   app.use('/api/runs', runRoutes(recorder));
@@ -84,9 +88,7 @@ function requireRole(least: Role, access: Access, { noteUse }: ApiContext): Requ
       const error = 'This needs the token in the data folder, as `Authorization: Bearer TOKEN`.';
       response.status(401).json({ error });
     } else if (role === 'viewer' && least === 'owner') {
-      response
-        .status(403)
-        .json({ error: "A viewer's token opens only the routes that the dashboard reads." });
+      response.status(403).json({ error: "A viewer's token opens only the routes that the dashboard uses." });
     } else {
       noteUse();
       next();

@@ -2,6 +2,7 @@
 
 import type { SessionSummary } from '../diagnosis/summary.ts';
 import type { Allowance } from '../guard/allowance.ts';
+import type { WaitingAction } from '../model/action.ts';
 import type { Cause } from '../model/causes.ts';
 import type { StoredEvent } from '../model/event.ts';
 import type { Finding } from '../model/finding.ts';
@@ -148,4 +149,10 @@ export interface Period {
   /** Requests that the upstream failed or left incomplete. */
   failed: number;
   spreads: Spreads;
+}
+
+/** `GET /api/actions` */
+export interface WaitingView {
+  schema: 1;
+  waiting: WaitingAction[];
 }

@@ -1,5 +1,6 @@
 import type { Detector } from './detector.ts';
 import { accountingAnomaly } from './detectors/accounting-anomaly.ts';
+import { actionRules } from './detectors/action-rules.ts';
 import { authFailed } from './detectors/auth-failed.ts';
 import { cacheMiss } from './detectors/cache-miss.ts';
 import { clientRejected } from './detectors/client-rejected.ts';
@@ -41,6 +42,7 @@ export const DETECTORS: Record<string, Detector<unknown>> = {
   subagent_fanout: subagentFanout,
   tool_waiting: toolWaiting,
   quota_low: quotaLow,
+  action_rules: actionRules,
   observed,
   accounting_anomaly: accountingAnomaly,
   auth_failed: authFailed,

@@ -1,6 +1,9 @@
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { namesIn } from '../capture/folder.ts';
+import { pruneAudit } from '../guard/audit/prune.ts';
+import type { Home } from '../home/paths.ts';
+import { countAuditRowsBefore } from '../store/audit.ts';
 import type { Database } from '../store/database.ts';
 import { pruneRun, pruneSession, runsToPrune, sessionsToPrune, shrink } from '../store/prune.ts';
 import { loadRun } from '../store/runs.ts';
@@ -12,23 +15,27 @@ export interface PrunePlan {
   runs: string[];
   /** Folders. */
   captures: string[];
+  /** How many entries of the audit log. */
+  decisions: number;
 }
 
 const RUN_ID = /^[\da-f]{24}$/;
 const SESSIONS_AT_ONCE = 10;
 const RUNS_AT_ONCE = 100;
 
-export function planPrune(database: Database, capturesFolder: string, before: number): PrunePlan {
+export function planPrune(database: Database, home: Home, before: number): PrunePlan {
   return database.read(() => {
     const runs = runsToPrune(database, before);
-    const captures = capturesToPrune(database, capturesFolder, new Set(runs), before);
-    return { before, sessions: sessionsToPrune(database, before), runs, captures };
+    const captures = capturesToPrune(database, home.captures, new Set(runs), before);
+    const decisions = countAuditRowsBefore(database, before);
+    return { before, sessions: sessionsToPrune(database, before), runs, captures, decisions };
   });
 }
 
 /** Each step is one short transaction or one file, so that the caller can let other work in between, or stop. */
 export function* pruneSteps(
   database: Database,
+  home: Home,
   { before, sessions, runs, captures }: PrunePlan,
 ): Generator<void> {
   for (const folder of captures) {
@@ -46,6 +53,7 @@ export function* pruneSteps(
       for (const id of runs.slice(start, start + RUNS_AT_ONCE)) pruneRun(database, id);
     });
   }
+  yield* pruneAudit(database, home, before);
   while (shrink(database)) yield;
 }
 

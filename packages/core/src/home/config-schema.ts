@@ -74,6 +74,7 @@ export const configSchema = table({
     run: budget,
     session: budget,
     day: budget,
+    rules: z.array(z.string('a pack or a file, in quotes'), 'a list such as ["destructive", "team.cedar"]'),
     max_quota: ratio,
     max_context: ratio,
     block_on: z.array(cause, 'a list such as ["tool_loop"]'),

@@ -21,6 +21,10 @@ export interface Home {
   address: string;
   /** What `up --desktop` remembers. */
   desktop: string;
+  /** Signs the audit log. */
+  auditKey: string;
+  /** The audit log's last link. */
+  auditSeal: string;
   cache: string;
   /** What `run --capture` keeps. */
   captures: string;
@@ -48,6 +52,8 @@ export function homeAt(folder: string): Home {
     lock: join(folder, 'recorder.lock'),
     address: join(folder, 'recorder.json'),
     desktop: join(folder, 'desktop.json'),
+    auditKey: join(folder, 'audit.key'),
+    auditSeal: join(folder, 'audit.seal'),
     cache: join(folder, 'cache'),
     captures: join(folder, 'captures'),
     stack: join(folder, 'stack'),

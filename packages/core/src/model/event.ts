@@ -1,3 +1,4 @@
+import type { ActionNote } from './action.ts';
 import type { Cause } from './causes.ts';
 import type { ContextUse, State } from './decision.ts';
 import type { Finding } from './finding.ts';
@@ -23,6 +24,7 @@ export type EventBody =
       ToolResult,
       'thread_id' | 'tool' | 'program' | 'exit_code' | 'failed' | 'duration_ms' | 'source'
     >)
+  | ({ type: 'action' } & ActionNote)
   | { type: 'finding'; finding: Finding }
   | { type: 'decision'; state: State; cause: Cause | null; reason: string; next_action: string }
   | { type: 'postmortem_ready' };

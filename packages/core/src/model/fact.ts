@@ -1,4 +1,5 @@
 import type { Breach } from '../guard/breach.ts';
+import type { ActionNote } from './action.ts';
 import type { Cause } from './causes.ts';
 import type { Finding } from './finding.ts';
 import type { RunMode, Verdict } from './run.ts';
@@ -25,6 +26,7 @@ export type SideFact =
   | { type: 'run_ended'; at: number; run_id: string; verdict: Verdict; cause: Cause | null }
   /** The machine slept or its clock was set: what is still going on began `by_ms` later, by the clock as it is now. */
   | { type: 'clock_jumped'; at: number; by_ms: number }
+  | { type: 'action'; at: number; action: ActionNote }
   | { type: 'refused'; at: number; breach: Breach }
   /** A finding made outside the detectors, by the supervisor or a rule. It replaces the last of its cause. */
   | { type: 'observed'; at: number; finding: Finding };

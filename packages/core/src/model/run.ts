@@ -1,6 +1,10 @@
+import type { ActionNote } from './action.ts';
 import type { Cause } from './causes.ts';
 import type { Finding } from './finding.ts';
 import type { Totals } from './usage.ts';
+
+/** Set for all that a run starts. It finds the descendants whose parents have died, and tells the hook its run. */
+export const RUN_VARIABLE = 'BLACKBOX_RUN_ID';
 
 export const VERDICTS = [
   'completed',
@@ -62,6 +66,8 @@ export interface RunWork {
   start_failures: Record<string, number>;
   /** Whether the guard has refused a request. */
   blocked: boolean;
+  /** The latest action that a rule has put to a person. */
+  last_ask?: Pick<ActionNote, 'action_id' | 'tool' | 'program' | 'rule'>;
 }
 
 /** How a run ended, as its supervisor saw it. */

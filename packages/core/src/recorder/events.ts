@@ -83,6 +83,7 @@ export function eventsOf(fact: Fact): EventBody[] {
     const { thread_id, tool, program, exit_code, failed, duration_ms, source } = fact.result;
     return [{ type: 'tool_result', thread_id, tool, program, exit_code, failed, duration_ms, source }];
   }
+  if (fact.type === 'action') return [{ type: 'action', ...fact.action }];
   if (!('turn' in fact) || !isWork(fact.turn)) return [];
 
   const { id: turn_id, thread_id, purpose, requested_model, retry_of } = fact.turn;

@@ -1,3 +1,4 @@
+import type { RuleSet } from '../guard/rules/rule.ts';
 import type { Ports } from '../home/address.ts';
 import type { Finding } from '../model/finding.ts';
 import type { ContextWindows, Route } from '../model/route.ts';
@@ -62,6 +63,7 @@ export interface Registration {
   plan: RunPlan;
   routes: Record<string, Route>;
   windows: ContextWindows;
+  ruleSet?: RuleSet;
 }
 
 /** `PATCH /api/runs/ID`, which answers with the run's work. */

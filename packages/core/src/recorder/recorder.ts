@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { Captures } from '../capture/captures.ts';
+import { ActionGate } from '../guard/actions/gate.ts';
 import type { Home } from '../home/paths.ts';
 import { Metrics } from '../metrics/metrics.ts';
 import { UserError } from '../model/errors.ts';
@@ -35,6 +36,7 @@ export class Recorder {
   readonly config: LiveConfig;
   readonly writer: Writer;
   readonly ledger: Ledger;
+  readonly actions: ActionGate;
   readonly runs: Runs;
   readonly witness: WireWitness;
   opening: Opening | undefined;
@@ -46,7 +48,7 @@ export class Recorder {
   constructor(home: Home, token: string, database: Database) {
     this.database = database;
     database.keepCacheSmall();
-    this.#retention = new Retention(database, home.captures);
+    this.#retention = new Retention(database, home);
     this.metrics = new Metrics({
       decisions: () => this.ledger.liveDecisions(Date.now()),
       silences: () => this.#silences(),
@@ -64,6 +66,7 @@ export class Recorder {
     const requests = new RequestReader(token);
     this.hash = requests.hash;
     this.#captures = new Captures(home.captures, this.config);
+    this.actions = new ActionGate(home, this);
     this.runs = new Runs(this, async (runId) => {
       await this.witness.closeTurns(runId);
       await this.#captures.finish(this.runs.get(runId));
@@ -109,6 +112,7 @@ export class Recorder {
     this.writer.hurry();
     this.ledger.tick();
     this.runs.tick();
+    this.actions.waitingRoom.tick(Date.now());
     if (this.witness.openTurns.size === 0) this.#retention.tick(this.config.current.retention);
   }
 

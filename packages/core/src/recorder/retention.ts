@@ -1,4 +1,5 @@
 import { planPrune, pruneSteps } from '../history/prune.ts';
+import type { Home } from '../home/paths.ts';
 import { messageOf } from '../model/errors.ts';
 import { plural } from '../model/format.ts';
 import type { Database } from '../store/database.ts';
@@ -11,12 +12,12 @@ const LONGEST_WORK_MS = 20;
 /** Applies the `retention` setting: when it is set or changed, and then every hour. */
 export class Retention {
   readonly #database: Database;
-  readonly #captures: string;
+  readonly #home: Home;
   #round: { keep: number; at: number; steps: Iterator<void> | null } | null = null;
   #jumps: { byMs: number; at: number }[] = [];
 
-  constructor(database: Database, captures: string) {
-    this.#captures = captures;
+  constructor(database: Database, home: Home) {
+    this.#home = home;
     this.#database = database;
   }
 
@@ -48,9 +49,9 @@ export class Retention {
 
   #plan(keep: number): Iterator<void> {
     const leap = this.#recentJumps().reduce((sum, { byMs }) => sum + byMs, 0);
-    const plan = planPrune(this.#database, this.#captures, Date.now() - Math.max(0, leap) - keep);
+    const plan = planPrune(this.#database, this.#home, Date.now() - Math.max(0, leap) - keep);
     if (plan.sessions.length > 0)
       log(`Pruning ${plural(plan.sessions.length, 'session')}, as \`retention\` asks.`);
-    return pruneSteps(this.#database, plan);
+    return pruneSteps(this.#database, this.#home, plan);
   }
 }

@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import type { ActionNote } from '../model/action.ts';
 import type { Run, RunPlan, RunWork } from '../model/run.ts';
 import type { ToolResult } from '../model/tool.ts';
 import type { Purpose, Turn } from '../model/turn.ts';
@@ -44,6 +45,10 @@ export class LiveRun extends EventEmitter {
 
   noteRequest(): void {
     if (this.record.work.first_request_at === null) this.#change({ first_request_at: Date.now() });
+  }
+
+  noteAsk({ action_id, tool, program, rule }: ActionNote): void {
+    this.#change({ last_ask: { action_id, tool, program, rule } });
   }
 
   noteOutage(isUnreachable: boolean): void {

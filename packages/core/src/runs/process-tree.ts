@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ProcessId } from '../model/run.ts';
+import { type ProcessId, RUN_VARIABLE } from '../model/run.ts';
 import {
   hasInEnvironment,
   isAlive,
@@ -7,9 +7,6 @@ import {
   type ProcessEntry,
   signalProcess,
 } from '../system/processes.ts';
-
-/** Set for all that a run starts. It finds the descendants whose parents have died. */
-export const RUN_VARIABLE = 'BLACKBOX_RUN_ID';
 
 const GRACE_MS = 3000;
 const POLL_MS = 20;

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { advance, findingsOf } from '../diagnosis/diagnosis.ts';
+import type { ActionGate } from '../guard/actions/gate.ts';
 import type { Metrics } from '../metrics/metrics.ts';
 import { UserError } from '../model/errors.ts';
 import type { Fact } from '../model/fact.ts';
@@ -24,6 +25,7 @@ interface Surroundings {
   writer: Writer;
   ledger: Ledger;
   routes: Routes;
+  actions: ActionGate;
   metrics: Metrics;
   hash: KeyedHash;
   onFault(error: unknown): void;
@@ -60,10 +62,11 @@ export class Runs {
     }
   }
 
-  register(id: string, { plan, routes, windows }: Registration): LiveRun {
+  register(id: string, { plan, routes, windows, ruleSet }: Registration): LiveRun {
     const run = this.get(id) ?? this.#add(new LiveRun(newRun(id, plan), this.#around.hash));
     run.catalogue = new Catalogue(windows);
     this.#around.routes.add(id, routes);
+    if (ruleSet) this.#around.actions.admit(run, ruleSet);
     this.#save(run);
     return run;
   }
@@ -102,6 +105,7 @@ export class Runs {
   async end(id: string, { end, findings }: EndReport): Promise<Receipt> {
     const { ledger, routes, metrics, writer, database } = this.#around;
     routes.remove(id);
+    await this.#around.actions.dismiss(id);
     await this.#closeTurns(id);
 
     const run = this.get(id);

@@ -119,6 +119,14 @@ export const MIGRATIONS: string[] = [
   CREATE INDEX intakes_by_session ON intakes (session_id);
   CREATE INDEX intakes_by_thread ON intakes (thread_id);
 
+  CREATE TABLE audit (
+    number INTEGER PRIMARY KEY,
+    session_id TEXT NOT NULL,
+    record TEXT NOT NULL, -- AuditEntry
+    hash TEXT NOT NULL
+  );
+  CREATE INDEX audit_by_session ON audit (session_id);
+
   CREATE TABLE settings (name TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
   `,
 ];

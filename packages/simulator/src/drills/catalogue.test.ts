@@ -15,8 +15,8 @@ test('each drill has a name of its own, as it is typed', () => {
 
 test.each([
   // These need a certificate and a file of rules, and have tests of their own.
-  ['websocket', ['tls_error', 'action_denied']],
-  ['sse', ['transport_fallback', 'tls_error', 'action_denied']],
+  ['websocket', ['tls_error', 'action_waiting', 'action_denied']],
+  ['sse', ['transport_fallback', 'tls_error', 'action_waiting', 'action_denied']],
 ])('over %s, every cause of the wire and the session has a drill but %j', (transport, exempt) => {
   const drilled = DRILLS.filter((drill) => transportsOf(drill).includes(transport)).map(
     ({ expected }) => expected?.cause,

@@ -32,11 +32,13 @@ export async function signInFromAddress(): Promise<void> {
 }
 
 /** Throws the recorder's own words for any answer but success. */
-export async function request(path: string, signal?: AbortSignal): Promise<Response> {
+export async function request(path: string, signal?: AbortSignal, method = 'GET'): Promise<Response> {
   const sent = token.peek();
-  const response = await fetch(path, { headers: { authorization: `Bearer ${sent}` }, signal }).catch(() => {
-    throw new Error('The recorder does not answer. Start it with `blackbox up`.');
-  });
+  const response = await fetch(path, { method, headers: { authorization: `Bearer ${sent}` }, signal }).catch(
+    () => {
+      throw new Error('The recorder does not answer. Start it with `blackbox up`.');
+    },
+  );
   if (response.ok) return response;
 
   if (response.status === 401 && sent === token.peek()) {

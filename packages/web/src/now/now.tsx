@@ -6,6 +6,7 @@ import { Command } from '../parts/action.tsx';
 import { Notice, Pending } from '../parts/notice.tsx';
 import { Prose } from '../parts/prose.tsx';
 import { Badge, toneStyle } from '../parts/standing.tsx';
+import { isAsking, WaitingActions } from '../parts/waiting.tsx';
 import { useTitle } from '../shell/address.tsx';
 import { LiveSession } from './live-session.tsx';
 import { Quota } from './quota.tsx';
@@ -40,6 +41,7 @@ export function Now() {
         <h1>Now</h1>
         <p class="muted">{headcount(live.length, troubled)}</p>
       </header>
+      {live.some(isAsking) && <WaitingActions />}
       {live.map((session) => (
         <LiveSession key={session.session_id} session={session} receivedAt={receivedAt} />
       ))}

@@ -3,6 +3,7 @@ import type { SessionView } from '@blackbox/core/api/views';
 import { useMemo } from 'preact/hooks';
 import { useResource } from '../api/resource.ts';
 import { Pending } from '../parts/notice.tsx';
+import { isAsking, WaitingActions } from '../parts/waiting.tsx';
 import { Findings } from './findings.tsx';
 import { Figures, Heading } from './heading.tsx';
 import { recordOf } from './record.ts';
@@ -25,6 +26,7 @@ export function Session({ id }: { id: string }) {
   return (
     <>
       <Heading record={record} />
+      {isAsking(record.report) && <WaitingActions sessionId={record.report.session_id} />}
       <Figures record={record} />
       {record.turns.length > 0 && (
         <>

@@ -51,6 +51,11 @@ export const SESSION_CAUSES = {
     meaning: 'A guard rule refused a request.',
     fix: 'Raise or remove the limit that the refusal names.',
   },
+  action_waiting: {
+    source: 'policy',
+    meaning: 'An action rule holds a tool call until a person answers.',
+    fix: '`blackbox approve` shows it.',
+  },
   action_denied: {
     source: 'policy',
     meaning: 'An action rule refused a tool call.',
