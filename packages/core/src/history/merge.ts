@@ -46,7 +46,7 @@ export class Merger {
     for (const [turn, inFile] of recovered) this.#recover(turn, inFile);
     this.report.already_recorded += fresh.length - unseen.length - deferred;
 
-    const isDone = deferred === 0 && history.fault === null;
+    const isDone = deferred === 0 && !history.mayRecover;
     saveFileStamp(this.#database, file.path, isDone ? file.stamp : null, sessionId);
   }
 

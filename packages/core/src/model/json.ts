@@ -24,6 +24,15 @@ export function asNumber(value: unknown): number | null {
   return typeof number === 'number' && Number.isFinite(number) ? number : null;
 }
 
+/** Empty for a value that is nested too deeply to be written. */
+export function jsonOf(value: unknown): string {
+  try {
+    return JSON.stringify(value ?? null);
+  } catch {
+    return '';
+  }
+}
+
 /** `undefined` where the text is not JSON. */
 export function parseJson(text: string): unknown {
   try {

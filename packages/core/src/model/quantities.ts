@@ -4,17 +4,23 @@ import parseDuration from 'parse-duration';
 
 const TIME_UNIT =
   'ms|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?|mo|months?|y|years?';
+// Written so that digits match in one way only: with two, a list of amounts takes exponential time to refuse.
+const DECIMAL = String.raw`(?:\d+(?:\.\d+)?|\.\d+)`;
 // The library skips words that it does not know, which would turn a typing mistake into another duration.
-const DURATION = new RegExp(`^(\\d*\\.?\\d+ *(${TIME_UNIT}) *)+$`, 'i');
+const DURATION = new RegExp(`^(${DECIMAL} *(${TIME_UNIT}) *)+$`, 'i');
+const SECONDS = new RegExp(`^${DECIMAL}$`);
+const RATIO = new RegExp(`^(${DECIMAL}) *(%?)$`);
 const NUMBER = String.raw`([1-9]\d{0,2}(?:,\d{3})+|\d[\d_]*)?(\.\d+)?`;
 const COUNT = new RegExp(`^(?=\\.?\\d)${NUMBER} *([kmb]?)$`, 'i');
 const DOLLARS = new RegExp(`^\\$? *(?=\\.?\\d)${NUMBER} *(usd)?$`, 'i');
+const LONGEST_AMOUNT = 100;
 const MULTIPLIERS: Record<string, number> = { k: 1e3, m: 1e6, b: 1e9 };
 
 /** Milliseconds, from `90s`, `5m`, `1h 30m` or `2 hours`. A bare number is seconds. */
 export function readDuration(value: string | number): number | null {
   const text = String(value).trim();
-  if (/^\d*\.?\d+$/.test(text)) return Math.round(Number(text) * 1000);
+  if (text.length > LONGEST_AMOUNT) return null;
+  if (SECONDS.test(text)) return Math.round(Number(text) * 1000);
   return DURATION.test(text) ? parseDuration(text) : null;
 }
 
@@ -42,12 +48,12 @@ export function readSize(value: string | number): number | null {
 
 export function readDollars(value: string | number): number | null {
   const match = DOLLARS.exec(String(value).trim());
-  return match ? numberOf(match) : null;
+  return match && match[0].length <= LONGEST_AMOUNT ? numberOf(match) : null;
 }
 
 /** From `0.85` or `85%`. */
 export function readRatio(value: string | number): number | null {
-  const match = /^(\d*\.?\d+) *(%?)$/.exec(String(value).trim());
+  const match = RATIO.exec(String(value).trim());
   const ratio = match ? Number(match[1]) / (match[2] ? 100 : 1) : Number.NaN;
   return ratio <= 1 ? ratio : null;
 }

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { cases } from '../model/properties.fixture.ts';
 import { programOf } from './program.ts';
 
 test.each([
@@ -48,6 +49,6 @@ test('no argument or value is ever taken for the program', () => {
     fc.property(fc.array(command, { maxLength: 4 }), fc.constantFrom(' && ', '; ', '\n'), (parts, joint) => {
       expect(programOf(parts.join(joint)) ?? '').not.toContain('secret');
     }),
-    { seed: 1, numRuns: 3000 },
+    cases(3000),
   );
 });

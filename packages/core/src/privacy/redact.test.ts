@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { cases, textOfPieces } from '../model/properties.fixture.ts';
 import { credentialsIn, NO_CONFIDENCES, redactMessage } from './redact.ts';
 import { withoutUrlSecrets } from './urls.ts';
 
@@ -81,7 +82,29 @@ test('no credential of a request survives, wherever it was sent and however it i
       const kept = redactMessage(before + secret + after, { credentials: place(secret), conversation: '' });
       expect(kept).not.toContain(secret);
     }),
-    { seed: 1, numRuns: 2000 },
+    cases(2000),
+  );
+});
+
+test('any message becomes one short line, without the credential planted in it', () => {
+  const pieces = [
+    ...'{["\'`\\ \n=:?&@#',
+    'https://',
+    ' at pos 1: ',
+    'model ',
+    'bearer ',
+    'sk-',
+    'word',
+    'x'.repeat(290),
+    'PLANTED-zq',
+  ];
+  fc.assert(
+    fc.property(textOfPieces(pieces), textOfPieces(pieces), (message, conversation) => {
+      const kept = redactMessage(message, { credentials: ['PLANTED-zq'], conversation });
+      expect(kept).toMatch(/^.{0,300}$/);
+      expect(kept).not.toContain('PLANTED');
+    }),
+    cases(1000),
   );
 });
 
@@ -95,6 +118,6 @@ test('no word of a quoted passage of the prompt survives', () => {
       const message = `Cannot take ${mark}${prompt.slice(start).join(quoted)}${mark} as input`;
       expect(redactAfter(prompt.join(sent), message)).toBe('Cannot take [redacted] as input');
     }),
-    { seed: 1, numRuns: 1000 },
+    cases(1000),
   );
 });

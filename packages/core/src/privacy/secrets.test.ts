@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { cases } from '../model/properties.fixture.ts';
 import { maskSecrets, withoutSecrets } from './secrets.ts';
 
 // Built from parts, so that no scanner takes this file for a leak.
@@ -57,7 +58,7 @@ test('a known value is masked in any spelling that JSON has for it', () => {
       const json = `"a ${JSON.stringify(secret.slice(0, split)).slice(1, -1)}${spelled(secret.slice(split))} b"`;
       expect(JSON.parse(withoutSecrets(json, [secret]))).toBe('a [redacted] b');
     }),
-    { seed: 1, numRuns: 500 },
+    cases(500),
   );
 });
 

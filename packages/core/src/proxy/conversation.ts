@@ -3,6 +3,7 @@ import type { Socket } from 'node:net';
 import type { WebSocket } from 'ws';
 import { leadingType } from '../wire/reply.ts';
 import { guardRefusal, refusalFrame, reset } from './answers.ts';
+import { Holding } from './holding.ts';
 import type { Exchange, TurnObserver, Witness } from './witness.ts';
 
 interface Leg {
@@ -12,6 +13,7 @@ interface Leg {
 
 const NO_CLOSE_FRAME = 1006;
 const NO_CLOSE_CODE = 1005;
+const TRY_AGAIN_LATER = 1013;
 
 /** Joins the two legs of a socket, message by message, so that a request can be refused. One turn is open at a time. */
 export function converse(
@@ -70,11 +72,26 @@ export function converse(
     [client, upstream],
     [upstream, client],
   ] as const) {
+    limitHolding(from);
     from.ws.on('ping', (data) => to.ws.ping(data));
     from.ws.on('pong', (data) => to.ws.pong(data));
     // Every error is followed by `close`.
     from.ws.on('error', () => {});
   }
+}
+
+/** The library gathers a message whole, and knows only of a limit on each. */
+function limitHolding({ ws, socket }: Leg): void {
+  const holding = new Holding();
+  const release = (): void => holding.release();
+  ws.on('message', release).on('close', release);
+
+  socket.prependListener('data', (bytes: Buffer) => {
+    if (holding.add(bytes.length)) return;
+    ws.close(TRY_AGAIN_LATER, 'Blackbox holds too many large messages at once.');
+    // The answer to that would come behind the rest of the message, which is now read and dropped.
+    socket.removeAllListeners('data').resume().end();
+  });
 }
 
 /** The messages of one read go out in one write, and a full leg pauses the other. */

@@ -3,6 +3,7 @@ import { createProxyMiddleware, type RequestHandler } from 'http-proxy-middlewar
 import { LARGEST_INSPECTED_REQUEST } from '../wire/limits.ts';
 import { connectionRefusal, guardRefusal, refuseRequest, reset } from './answers.ts';
 import { replyHeaders, upstreamHeaders } from './headers.ts';
+import { Holding } from './holding.ts';
 import { type Outbound, outboundFor, UntrustedUpstream } from './outbound.ts';
 import { type Destination, isModelPath } from './routes.ts';
 import type { Exchange, TurnObserver, Witness } from './witness.ts';
@@ -94,16 +95,20 @@ function observe(
   witness: Witness,
 ): void {
   let chunks: Buffer[] | null = [];
-  let size = 0;
+  const holding = new Holding();
+  function drop(): void {
+    chunks = null;
+    holding.release();
+  }
   request.on('data', (chunk: Buffer) => {
-    size += chunk.length;
-    if (size > LARGEST_INSPECTED_REQUEST) chunks = null;
-    chunks?.push(chunk);
+    if (chunks && holding.add(chunk.length) && holding.size <= LARGEST_INSPECTED_REQUEST) chunks.push(chunk);
+    else drop();
   });
   request.on('end', () => {
     turn.onRequest(chunks);
-    chunks = null;
+    drop();
   });
+  outgoing.on('close', drop);
 
   outgoing.on('unreachable', (error) => {
     turn.onHeld(true);

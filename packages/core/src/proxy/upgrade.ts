@@ -1,8 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
-import { buffer } from 'node:stream/consumers';
 import { WebSocket, WebSocketServer } from 'ws';
-import { LARGEST_SOCKET_MESSAGE } from '../wire/limits.ts';
+import { LARGEST_SOCKET_MESSAGE, MEBIBYTE } from '../wire/limits.ts';
 import { answerUpgrade, connectionRefusal, refuseUpgrade, reset } from './answers.ts';
 import { converse } from './conversation.ts';
 import { replyHeaders, upstreamHeaders } from './headers.ts';
@@ -17,6 +16,8 @@ const SOCKET_OPTIONS = {
   skipUTF8Validation: true,
   autoPong: false,
 };
+
+const LARGEST_REFUSAL = MEBIBYTE;
 
 /** Answers 101 only after the upstream has, and passes on its headers or its refusal. */
 export function forwardUpgrade(
@@ -76,7 +77,7 @@ export function forwardUpgrade(
 
   upstream.on('unexpected-response', async (_outgoing, reply) => {
     const status = reply.statusCode ?? 502;
-    const body = await buffer(reply).catch(() => Buffer.alloc(0));
+    const body = await refusalIn(reply);
     if (!settle({ status, headers: reply.headers, body })) return;
     answerUpgrade(socket, status, replyHeaders(reply.rawHeaders), body);
     upstream.terminate();
@@ -95,6 +96,21 @@ export function forwardUpgrade(
       });
     });
   });
+}
+
+/** As much of it as came, where it is broken off or has no end. */
+function refusalIn(reply: IncomingMessage): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  reply.on('error', () => {});
+  reply.on('data', (chunk: Buffer) => {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > LARGEST_REFUSAL) reply.destroy();
+  });
+  return new Promise((resolve) =>
+    reply.on('close', () => resolve(Buffer.concat(chunks).subarray(0, LARGEST_REFUSAL))),
+  );
 }
 
 function accept(

@@ -1,9 +1,12 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { Decompress } from 'fzstd';
+import { MEBIBYTE } from '../wire/limits.ts';
+import { zstdReader } from '../wire/zstd.ts';
 import { type LineVisitor, NEWLINE, visitLines } from './lines.ts';
 
 /** Only lines of images grow this long. */
-export const LONGEST_LINE = 64 * 1024 * 1024;
+export const LONGEST_LINE = 64 * MEBIBYTE;
+// Sessions shrink some tens of times. Without a limit, a small file could take hours to read.
+const MOST_EXPANSION = 1000;
 
 // Small enough to stay in the processor's cache between the read and the scan.
 const chunk = Buffer.allocUnsafe(256 * 1024);
@@ -14,8 +17,8 @@ const chunk = Buffer.allocUnsafe(256 * 1024);
  */
 export function visitFile(path: string, size: number, visit: LineVisitor): void {
   const lines = new LineJoiner(visit);
-  const decoder = path.endsWith('.zst')
-    ? new Decompress((part) => lines.push(Buffer.from(part.buffer, part.byteOffset, part.length)))
+  const unpack = path.endsWith('.zst')
+    ? zstdReader(LONGEST_LINE + MOST_EXPANSION * size, (part) => lines.push(part))
     : null;
 
   const file = openSync(path, 'r');
@@ -24,7 +27,7 @@ export function visitFile(path: string, size: number, visit: LineVisitor): void 
       const length = readSync(file, chunk, 0, Math.min(chunk.length, size - position), position);
       position = length === 0 ? size : position + length;
       // The decoder keeps what it is given.
-      if (decoder) decoder.push(Buffer.from(chunk.subarray(0, length)), position === size);
+      if (unpack) unpack(Buffer.from(chunk.subarray(0, length)), position === size);
       else lines.push(chunk.subarray(0, length));
     }
     lines.flush();

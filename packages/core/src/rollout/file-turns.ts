@@ -1,11 +1,13 @@
-import { asNumber, asObject, type JsonObject, parseJson } from '../model/json.ts';
+import { asNumber, asObject, type JsonObject } from '../model/json.ts';
 import type { QuotaReading } from '../model/quota.ts';
 import type { ToolCall, ToolResult } from '../model/tool.ts';
 import type { Purpose, TurnError } from '../model/turn.ts';
 import type { Usage } from '../model/usage.ts';
 import type { KeyedHash } from '../privacy/keyed-hash.ts';
 import { idOf } from '../wire/identity.ts';
+import { MOST_TOKENS } from '../wire/limits.ts';
 import { quotaInRateLimits } from '../wire/quota.ts';
+import { parseWithinLimits } from '../wire/scan.ts';
 import { onlyWaits, toolCallsIn } from '../wire/tool-calls.ts';
 import { readToolOutput, type ToolOutput, textOf } from '../wire/tool-output.ts';
 import { failureIn } from './failure.ts';
@@ -93,7 +95,7 @@ export class FileTurns {
     if (limits !== this.#limits.text)
       this.#limits = {
         text: limits,
-        quota: quotaInRateLimits(asObject(parseJson(`{${limits}`)).rate_limits),
+        quota: quotaInRateLimits(asObject(parseWithinLimits(`{${limits}`)).rate_limits),
       };
     if (this.#last) this.#last.quota = this.#limits.quota;
     return true;
@@ -163,7 +165,7 @@ export class FileTurns {
     const isPoll = (purpose === 'user' || purpose === 'subagent') && !hasOtherCalls && onlyWaits(calls);
     const model = idOf(record.model) ?? this.#settings.model;
     this.#add(at, {
-      usage,
+      usage: usage.total_tokens > MOST_TOKENS ? null : usage,
       model,
       response_id: idOf(record.response_id),
       purpose: isPoll ? 'poll' : purpose,

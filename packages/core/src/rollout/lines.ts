@@ -1,4 +1,5 @@
-import { asObject, asText, isObject, type JsonObject, parseJson } from '../model/json.ts';
+import { asObject, asText, isObject, type JsonObject } from '../model/json.ts';
+import { parseWithinLimits } from '../wire/scan.ts';
 
 /** One line of a session file. `kind` is the innermost of its types: the line's, its payload's or its item's. */
 export interface Line {
@@ -33,7 +34,7 @@ export function glanceAt(bytes: Buffer, start: number, end: number): string | nu
 
 /** `null` for a damaged line. The oldest files have lines with no time, whose `at` is not a number. */
 export function parseLine(text: string): Line | null {
-  const line = parseJson(text);
+  const line = parseWithinLimits(text);
   if (!isObject(line)) return null;
   const payload = asObject(line.payload);
   const kind = WRAPPERS.has(line.type) ? payload.type : line.type;

@@ -1,4 +1,5 @@
-import { messageOf } from '../model/errors.ts';
+import { DAY_MS } from '../model/calendar.ts';
+import { codeOf, messageOf } from '../model/errors.ts';
 import type { KeyedHash } from '../privacy/keyed-hash.ts';
 import { visitFile } from './file-lines.ts';
 import { type FileTurn, FileTurns } from './file-turns.ts';
@@ -9,12 +10,14 @@ import { type FileThread, threadOf } from './thread.ts';
 export interface FileHistory {
   thread: FileThread;
   turns: FileTurn[];
-  /** The numbers of the lines that are not JSON. */
+  /** The numbers of the lines that are not JSON, or whose time cannot be true. */
   damaged: number[];
-  /** Whether its last line is one of those, as it is while Codex writes it. */
+  /** Whether its last line is not JSON, as while Codex writes it. */
   isCut: boolean;
   /** Why it could not be read to its end. */
   fault: string | null;
+  /** Whether that was the system's doing, and so may pass while the file stays as it is. */
+  mayRecover: boolean;
 }
 
 const COUNTING = new Set([
@@ -27,6 +30,10 @@ const COUNTING = new Set([
 ]);
 const LONGEST_WAIT_CALL = 2000;
 const MAY_WAIT = /(?<!a)wait|sleep|write_stdin/;
+const MOST_DAMAGED_LINES = 100_000;
+// A time far ahead would be the latest session, and the latest quota, for good.
+const EARLIEST_TIME = Date.UTC(2020, 0);
+const FURTHEST_AHEAD_MS = 7 * DAY_MS;
 const NO_HASH: KeyedHash = () => '';
 
 /** Reads the first `size` bytes of a session file. With no `hash`, it reads only what the totals need. */
@@ -36,7 +43,7 @@ export function readSessionFile(path: string, size: number, hash: KeyedHash | nu
     visitFile(path, size, (bytes, start, end) => reader.visit(bytes, start, end));
     return reader.history(null);
   } catch (error) {
-    return reader.history(messageOf(error));
+    return { ...reader.history(messageOf(error)), mayRecover: codeOf(error) !== null };
   }
 }
 
@@ -44,7 +51,9 @@ class FileReader {
   readonly #path: string;
   readonly #hash: KeyedHash | null;
   readonly #damaged: number[] = [];
+  readonly #latestTime = Date.now() + FURTHEST_AHEAD_MS;
   #lines = 0;
+  #lastUnparsed: number | null = null;
   #owner: { thread: FileThread; turns: FileTurns } | null = null;
 
   constructor(path: string, hash: KeyedHash | null) {
@@ -54,6 +63,7 @@ class FileReader {
 
   visit(bytes: Buffer, start: number, end: number): void {
     this.#lines += 1;
+    if (start === end) return;
     const kind = glanceAt(bytes, start, end);
     if (kind === null || COUNTING.has(kind) || (this.#hash && tellsConduct(kind))) {
       const text = bytes.toString('utf8', start, end);
@@ -75,8 +85,9 @@ class FileReader {
       thread: this.#owner?.thread ?? threadOf(this.#path, {}),
       turns: this.#owner?.turns.turns ?? [],
       damaged: this.#damaged,
-      isCut: this.#damaged.at(-1) === this.#lines,
+      isCut: fault === null && this.#lastUnparsed === this.#lines,
       fault,
+      mayRecover: false,
     };
   }
 
@@ -85,11 +96,21 @@ class FileReader {
     const trimmed = text.trim();
     const line = parseLine(trimmed);
     if (line) this.#read(line);
-    else if (trimmed !== '') this.#damaged.push(this.#lines);
+    if (line || trimmed === '') return;
+    this.#lastUnparsed = this.#lines;
+    this.#noteDamage();
+  }
+
+  #noteDamage(): void {
+    if (this.#damaged.push(this.#lines) >= MOST_DAMAGED_LINES) throw new Error('too many lines are damaged');
   }
 
   #read(line: Line): void {
     if (Number.isNaN(line.at)) return;
+    if (line.at < EARLIEST_TIME || line.at > this.#latestTime) {
+      this.#noteDamage();
+      return;
+    }
     if (!this.#owner) {
       const thread = threadOf(this.#path, line.kind === 'session_meta' ? line.payload : {});
       this.#owner = { thread, turns: new FileTurns(thread, this.#hash ?? NO_HASH) };

@@ -1,4 +1,4 @@
-import { asArray, asNumber, asObject, asText, type JsonObject } from '../model/json.ts';
+import { asArray, asNumber, asObject, asText, type JsonObject, jsonOf } from '../model/json.ts';
 import type { ToolResult } from '../model/tool.ts';
 import type { KeyedHash } from '../privacy/keyed-hash.ts';
 import { describeCommand } from '../wire/tool-calls.ts';
@@ -43,7 +43,7 @@ function editOutcome(item: JsonObject, hash: KeyedHash): Outcome {
     kind: 'edit',
     program: null,
     may_edit: true,
-    call_hash: hash(JSON.stringify(item.changes ?? null)),
+    call_hash: hash(jsonOf(item.changes)),
     ...readToolOutput(`${asText(item.stdout) ?? ''}${asText(item.stderr) ?? ''}`, hash),
     failed: item.status !== 'completed',
   };

@@ -17,6 +17,9 @@ export interface FileThread {
   headless: boolean;
 }
 
+const LONGEST_PATH = 4096;
+const DEEPEST_AGENT = 100;
+
 /** From a file's first `session_meta`. Where that is missing, the file's name still has the thread's id. */
 export function threadOf(path: string, meta: JsonObject): FileThread {
   const name = basename(path).replace(/\.jsonl(\.zst)?$/, '');
@@ -26,14 +29,15 @@ export function threadOf(path: string, meta: JsonObject): FileThread {
   const parent = idOf(meta.parent_thread_id ?? spawn.parent_thread_id);
   // A spawned agent's source also holds names that the model chose, which must not be taken for its kind.
   const kind = asText(subagent) ?? asText(asObject(subagent).other) ?? asText(internal) ?? '';
+  const depth = asNumber(spawn.depth) ?? -1;
 
   return {
     id,
     session_id: idOf(meta.session_id) ?? (parent === null ? id : null),
     parent_id: parent,
-    depth: asNumber(spawn.depth) ?? Number(parent !== null),
+    depth: Number.isInteger(depth) && depth >= 0 && depth <= DEEPEST_AGENT ? depth : Number(parent !== null),
     purpose: purposeOfThread(`${asText(meta.thread_source)} ${kind}`, parent !== null),
-    cwd: asText(meta.cwd),
+    cwd: asText(meta.cwd)?.slice(0, LONGEST_PATH) ?? null,
     headless: meta.source === 'exec',
   };
 }

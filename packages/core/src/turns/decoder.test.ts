@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { frameHeader, rawBlock } from '../wire/zstd.fixture.ts';
 import { decoderFor } from './decoder.ts';
 
 const EVENT = 'data: {"type":"keepalive"}\n\n';
@@ -10,11 +11,9 @@ function decodeZstd(windowBits: number, blocks: number): string[] {
     onBytes: (bytes) => heard.push(bytes.toString()),
     onUnreadable: () => heard.push('unreadable'),
   });
-  const header = Buffer.of(0x28, 0xb5, 0x2f, 0xfd, 0, (windowBits - 10) << 3);
-  const rawBlock = Buffer.concat([Buffer.of(EVENT.length << 3, 0, 0), Buffer.from(EVENT)]);
 
-  decoder.write(header);
-  for (let count = 0; count < blocks; count += 1) decoder.write(rawBlock);
+  decoder.write(frameHeader(windowBits));
+  for (let count = 0; count < blocks; count += 1) decoder.write(rawBlock(EVENT));
   return heard;
 }
 

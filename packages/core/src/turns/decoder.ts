@@ -1,8 +1,7 @@
 import type { Transform } from 'node:stream';
 import zlib from 'node:zlib';
-import { Decompress } from 'fzstd';
-import { LARGEST_DECODED_REPLY, LARGEST_ZSTD_WINDOW } from '../wire/limits.ts';
-import { declaredWindow } from '../wire/zstd.ts';
+import { LARGEST_DECODED_REPLY, LARGEST_INSPECTED_EVENT } from '../wire/limits.ts';
+import { zstdReader } from '../wire/zstd.ts';
 
 /** Undoes a reply's `Content-Encoding` as it streams. The reply itself is forwarded as it came. */
 export interface Decoder {
@@ -53,21 +52,20 @@ function zlibDecoder(stream: Transform, output: DecoderOutput): Decoder {
 }
 
 function zstdDecoder(output: DecoderOutput): Decoder {
-  let size = 0;
-  let isFirst = true;
-  let stream: Decompress | null = new Decompress((bytes) => {
-    size += bytes.length;
-    if (size > LARGEST_DECODED_REPLY) throw new RangeError('Too large');
-    output.onBytes(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+  // Unlike zlib, this decodes a piece in one go, during which every other stream waits.
+  let fromThisPiece = 0;
+  let read: ReturnType<typeof zstdReader> | null = zstdReader(LARGEST_DECODED_REPLY, (bytes) => {
+    fromThisPiece += bytes.length;
+    if (fromThisPiece > LARGEST_INSPECTED_EVENT) throw new RangeError('Too large');
+    output.onBytes(bytes);
   });
 
   function push(bytes: Buffer, isLast: boolean): void {
     try {
-      if (isFirst && declaredWindow(bytes) > LARGEST_ZSTD_WINDOW) throw new RangeError('Window too large');
-      isFirst = false;
-      stream?.push(bytes, isLast);
+      fromThisPiece = 0;
+      read?.(bytes, isLast);
     } catch {
-      stream = null;
+      read = null;
       if (!isLast) output.onUnreadable();
     }
   }

@@ -3,6 +3,7 @@ import type { Pair } from '../capture/pair.ts';
 import { asText } from '../model/json.ts';
 import type { Thresholds } from '../model/thresholds.ts';
 import { turnError } from '../model/turn.ts';
+import { Holding } from '../proxy/holding.ts';
 import type { Closure, Exchange } from '../proxy/witness.ts';
 import { awakeNow } from '../system/awake-clock.ts';
 import { BodyReader } from '../wire/body.ts';
@@ -32,6 +33,8 @@ export class OpenTurn {
   readonly #requests: RequestReader;
   readonly #cut: () => void;
   readonly #reply: ReplyReader;
+  /** The part of an HTTP reply that is no whole event yet. */
+  readonly #holding = new Holding();
   readonly #startTimer: NodeJS.Timeout;
   #request: Promise<RequestFacts | null> | null = null;
   #http: { status: number; headers: IncomingHttpHeaders; body: BodyReader; decoder: Decoder } | null = null;
@@ -82,7 +85,7 @@ export class OpenTurn {
 
     const body = new BodyReader(status >= 300, (data) => this.onEvent(data));
     const decoder = decoderFor(headers['content-encoding'], {
-      onBytes: (bytes) => body.write(bytes),
+      onBytes: (bytes) => this.#read(body, bytes),
       onUnreadable: () => {
         this.#reply.hasGaps = true;
       },
@@ -99,6 +102,7 @@ export class OpenTurn {
 
   onEvent(data: string | Buffer): void {
     if (this.#hasEnded) return;
+    this.#holding.release();
     const reply = this.#reply;
     this.pair?.onEvent(data);
     const hadId = reply.responseId !== null;
@@ -151,6 +155,13 @@ export class OpenTurn {
     );
   }
 
+  #read(body: BodyReader, bytes: Buffer): void {
+    if (this.#hasEnded) return;
+    if (this.#holding.add(bytes.length)) body.write(bytes);
+    else body.giveUp();
+    if (body.hasGivenUp) this.#holding.release();
+  }
+
   #close(closure: Closure): void {
     if (this.#hasEnded) return;
     const reply = this.#reply;
@@ -174,6 +185,7 @@ export class OpenTurn {
   #end(outcome: (conversation: string) => Outcome): void {
     if (this.#hasEnded) return;
     this.#hasEnded = true;
+    this.#holding.release();
     this.#onEnd(outcome);
   }
 

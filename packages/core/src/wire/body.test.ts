@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { cases, chunked, chunkSizes } from '../model/properties.fixture.ts';
 import { keyedHash } from '../privacy/keyed-hash.ts';
 import { BodyReader } from './body.ts';
 import { ReplyReader } from './reply.ts';
@@ -29,10 +30,9 @@ test('any framing and any chunking of a stream give the facts that its messages 
     isNamed: fc.boolean(),
     end: fc.constantFrom('', 'data: [DONE]\n\n'),
   });
-  const sizes = fc.array(fc.integer({ min: 1, max: 90 }), { minLength: 1 });
 
   fc.assert(
-    fc.property(fc.string({ unit: 'grapheme' }), framing, sizes, (text, style, chunkSizes) => {
+    fc.property(fc.string({ unit: 'grapheme' }), framing, chunkSizes, (text, style, sizes) => {
       const bySocket = new ReplyReader(hash);
       let stream = style.start;
       for (const event of eventsWith(text)) {
@@ -42,18 +42,14 @@ test('any framing and any chunking of a stream give the facts that its messages 
 
       const byStream = new ReplyReader(hash);
       const body = new BodyReader(false, (data) => byStream.readEvent(data));
-      let rest = Buffer.from((stream + style.end).replaceAll('\n', style.newline));
-      for (let index = 0; rest.length > 0; index += 1) {
-        const size = chunkSizes[index % chunkSizes.length];
-        body.write(rest.subarray(0, size));
-        rest = rest.subarray(size);
-      }
+      const bytes = Buffer.from((stream + style.end).replaceAll('\n', style.newline));
+      for (const chunk of chunked(bytes, sizes)) body.write(chunk);
       body.end();
 
       expect(bySocket.ending).toMatchObject({ type: 'completed', usage: { total_tokens: 13 } });
       expect(factsOf(byStream)).toEqual(factsOf(bySocket));
     }),
-    { seed: 1, numRuns: 1000 },
+    cases(1000),
   );
 });
 
@@ -80,6 +76,6 @@ test('no event of any shape makes the reader throw', () => {
       reply.readEvent(JSON.stringify(event));
       expect(reply.hasGaps).toBe(false);
     }),
-    { seed: 1, numRuns: 1000 },
+    cases(1000),
   );
 });

@@ -1,7 +1,7 @@
 import { StringDecoder } from 'node:string_decoder';
 import { createParser, type EventSourceParser } from 'eventsource-parser';
-import { parseJson } from '../model/json.ts';
 import { LARGEST_INSPECTED_EVENT } from './limits.ts';
+import { parseWithinLimits } from './scan.ts';
 
 /**
  * Reads the decoded body of an HTTP reply. It goes by the first character and not by `Content-Type`,
@@ -29,6 +29,17 @@ export class BodyReader {
     return this.#shape === 'whole' || this.#shape === 'too_large';
   }
 
+  get hasGivenUp(): boolean {
+    return this.#shape === 'too_large';
+  }
+
+  /** Drops what it holds, and reads no more. */
+  giveUp(): void {
+    this.#shape = 'too_large';
+    this.#text = '';
+    this.#parser.reset();
+  }
+
   write(bytes: Buffer): void {
     if (this.#shape === 'too_large') return;
     const text = this.#decoder.write(bytes);
@@ -38,23 +49,20 @@ export class BodyReader {
     }
 
     this.#text += text;
-    if (this.#text.length > LARGEST_INSPECTED_EVENT) {
-      this.#shape = 'too_large';
-      this.#text = '';
-    } else if (this.#shape === 'undecided') {
-      this.#decide();
-    }
+    if (this.#text.length > LARGEST_INSPECTED_EVENT) this.giveUp();
+    else if (this.#shape === 'undecided') this.#decide();
   }
 
   /** The body, where it was no event stream: its JSON value, or else its text. */
   end(): unknown {
     // A stream whose lines end in a bare CR holds its last event back until it sees what follows.
     if (this.#shape === 'events') this.#parser.feed('\n');
-    return this.#shape === 'whole' ? (parseJson(this.#text) ?? this.#text) : undefined;
+    return this.#shape === 'whole' ? (parseWithinLimits(this.#text) ?? this.#text) : undefined;
   }
 
   #decide(): void {
     const start = this.#text.trimStart();
+    this.#text = start;
     if (start.length < 'retry:'.length) return;
     this.#shape = /^(data|event|id|retry)?:/.test(start) ? 'events' : 'whole';
     if (this.#shape === 'whole') return;

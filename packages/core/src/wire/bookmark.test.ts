@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { cases, chunked } from '../model/properties.fixture.ts';
 import { keyedHash } from '../privacy/keyed-hash.ts';
 import { type Bookmark, NO_BOOKMARK, sizeOf, unreadPart } from './bookmark.ts';
 import { type RequestFacts, readRequest } from './request.ts';
@@ -20,11 +21,6 @@ const step = fc.record({
   chunkSize: fc.integer({ min: 1, max: 2000 }),
 });
 
-function chunked(bytes: Buffer, size: number): Buffer[] {
-  const count = Math.ceil(bytes.length / size);
-  return Array.from({ length: count }, (_, index) => bytes.subarray(index * size, (index + 1) * size));
-}
-
 function read(chunks: Buffer[], from: Bookmark): RequestFacts {
   const { chunks: unread, bookmark } = unreadPart(chunks, from);
   return readRequest({ bytes: Buffer.concat(unread), encoding: null, bookmark }, hash) as RequestFacts;
@@ -44,14 +40,16 @@ test('a request read from a bookmark has the facts of one read whole, however it
         request.input.push(...added);
         const bytes = Buffer.from(JSON.stringify(request, null, indent));
 
-        const facts = read(chunked(bytes, chunkSize), bookmark);
+        const facts = read(chunked(bytes, [chunkSize]), bookmark);
 
         expect(facts).toEqual(read([bytes], NO_BOOKMARK));
         expect(facts.bytes).toBe(bytes.length);
+        expect(facts.model).toBe(request.model);
+        expect(facts.prefix.items).toHaveLength(request.input.length);
         bookmark = facts.bookmark;
       }
     }),
-    { seed: 1, numRuns: 500 },
+    cases(500),
   );
 });
 

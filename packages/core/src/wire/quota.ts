@@ -3,6 +3,8 @@ import type { QuotaReading } from '../model/quota.ts';
 import { shortName } from '../privacy/redact.ts';
 
 const USED_HEADER = /^x-(codex.*?)-(primary|secondary)-used-percent$/;
+const LONGEST_WINDOW_MINUTES = 400 * 24 * 60;
+const HIGHEST_PERCENT = 1000;
 
 export function quotaInHeaders(headers: JsonObject): QuotaReading[] {
   return Object.keys(headers).flatMap((name) => {
@@ -28,7 +30,8 @@ export function quotaInRateLimits(rateLimits: unknown, limitName?: unknown): Quo
 function reading(limit: string, used: unknown, minutes: unknown, resetSeconds: unknown): QuotaReading[] {
   const usedPercent = asNumber(used);
   const windowMinutes = asNumber(minutes);
-  if (usedPercent === null || !windowMinutes) return [];
+  if (usedPercent === null || usedPercent < 0 || usedPercent > HIGHEST_PERCENT) return [];
+  if (windowMinutes === null || windowMinutes <= 0 || windowMinutes > LONGEST_WINDOW_MINUTES) return [];
   return [
     {
       limit: shortName(limit.replaceAll('-', '_')),

@@ -1,4 +1,4 @@
-import { asArray, asNumber, asObject, asText, isObject, type JsonObject, parseJson } from '../model/json.ts';
+import { asArray, asNumber, asObject, asText, isObject, type JsonObject } from '../model/json.ts';
 import type { QuotaReading } from '../model/quota.ts';
 import type { ToolCall } from '../model/tool.ts';
 import type { KeyedHash } from '../privacy/keyed-hash.ts';
@@ -6,6 +6,7 @@ import { shortName } from '../privacy/redact.ts';
 import type { StatedError } from './failure.ts';
 import { LARGEST_INSPECTED_EVENT } from './limits.ts';
 import { quotaInHeaders, quotaInRateLimits } from './quota.ts';
+import { parseWithinLimits } from './scan.ts';
 import { toolCallsIn } from './tool-calls.ts';
 import { textOf } from './tool-output.ts';
 import { type ReportedUsage, readUsage } from './usage.ts';
@@ -21,6 +22,7 @@ export type Beat = 'delta' | 'progress' | 'keepalive' | 'notice';
 const LEADING_TYPE = /^\{\s*"type":\s*"([^"]{1,80})"/;
 const HEAD = 100;
 const MOST_TOOL_CALLS = 512;
+const MOST_QUOTA_WINDOWS = 32;
 const CARRIES_FACTS =
   /^(response\.(created|output_item\.done|completed|done|incomplete|failed|metadata)|error|codex\..*)$/;
 
@@ -74,7 +76,7 @@ export class ReplyReader {
     if (stated !== undefined && !CARRIES_FACTS.test(stated)) return this.#beat(stated);
     if (data === '[DONE]') return 'notice';
 
-    const event = data.length > LARGEST_INSPECTED_EVENT ? undefined : parseJson(data.toString());
+    const event = data.length > LARGEST_INSPECTED_EVENT ? undefined : parseWithinLimits(data.toString());
     if (!isObject(event)) {
       this.hasGaps = true;
       return 'progress';
@@ -152,6 +154,6 @@ export class ReplyReader {
       readings.some(
         ({ limit, window_minutes }) => limit === old.limit && window_minutes === old.window_minutes,
       );
-    this.quota = [...this.quota.filter((old) => !isReplaced(old)), ...readings];
+    this.quota = [...this.quota.filter((old) => !isReplaced(old)), ...readings].slice(-MOST_QUOTA_WINDOWS);
   }
 }

@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { isObject, parseJson } from '../model/json.ts';
+import { cases, damaged, textOfPieces } from '../model/properties.fixture.ts';
 import { outline, type Span } from './scan.ts';
 
 // Long enough to leave the stepping window, and thick with what could end a string early.
@@ -29,7 +31,7 @@ test('the scan finds the same members and input items as JSON.parse', () => {
       expect([...members].map(([key, span]) => [key, parse(span)])).toEqual(Object.entries(expected));
       expect(items.map(parse)).toEqual(Array.isArray(expected.input) ? expected.input : []);
     }),
-    { seed: 1, numRuns: 500 },
+    cases(500),
   );
 });
 
@@ -39,13 +41,32 @@ test('a request that is cut short anywhere is refused', () => {
       const bytes = Buffer.from(JSON.stringify(given));
       expect(() => outline(bytes.subarray(0, cut % bytes.length))).toThrow(SyntaxError);
     }),
-    { seed: 1, numRuns: 300 },
+    cases(300),
   );
 });
 
-test('nesting has no limit', () => {
-  const deep = `${'['.repeat(200_000)}${']'.repeat(200_000)}`;
-  expect(outline(Buffer.from(`{"input":[${deep},1]}`)).items).toHaveLength(2);
+test('of any bytes, the scan refuses none that JSON.parse takes for an object, and finds the same members', () => {
+  const whole = Buffer.from('{"a":"\\\\","input":[{"b":["]\\""]},1,"x"],"c":{"d":null}}');
+  const pieces = textOfPieces([...'{}[]:,"\\ \n1', '"input"', '"a"', 'null'], 8).map((text) =>
+    Buffer.from(`{"a":${text}}`),
+  );
+  fc.assert(
+    fc.property(fc.oneof(damaged(whole), pieces), (bytes) => {
+      const expected = parseJson(bytes.toString());
+      let members: Map<string, Span>;
+      try {
+        members = outline(bytes).members;
+      } catch (error) {
+        return error instanceof SyntaxError && !isObject(expected);
+      }
+      const found = [...members].map(([key, { start, end }]) => [
+        key,
+        parseJson(bytes.toString('utf8', start, end)),
+      ]);
+      if (expected !== undefined) expect(Object.fromEntries(found)).toEqual(expected);
+    }),
+    cases(3000),
+  );
 });
 
 test('images are measured, and other long texts are not', () => {

@@ -1,6 +1,8 @@
 // Finds the structure of a JSON request without building it: most of a request is history that was seen
 // before, and JSON.parse of a 4 MB body would hold up every other stream for 20 ms.
 import { crc32 } from 'node:zlib';
+import { parseJson } from '../model/json.ts';
+import { DEEPEST_NESTING, MOST_INPUT_ITEMS, MOST_JSON_VALUES } from './limits.ts';
 
 export interface Span {
   start: number;
@@ -26,10 +28,22 @@ const SPACE = 0x20;
 const IMAGE_PREFIX = 'data:image';
 const SMALLEST_IMAGE = 256;
 const DENSE_ESCAPES_WINDOW = 48;
+const LONGEST_PARSED_UNSEEN = 256 * 1024;
+const MOST_MEMBERS = 1000;
 
-/** Throws where the bytes are not shaped like a JSON object. What is inside a value is not checked. */
+/** Throws where the bytes are not shaped like a JSON object, or pass a limit. What is inside a value is not checked. */
 export function outline(bytes: Buffer): Outline {
   return new Scanner(bytes).readRequest();
+}
+
+/** `undefined` where the text is not JSON, or is long and so shaped that parsing it could take gigabytes. */
+export function parseWithinLimits(text: string): unknown {
+  try {
+    if (text.length > LONGEST_PARSED_UNSEEN) outline(Buffer.from(text));
+  } catch {
+    return undefined;
+  }
+  return parseJson(text);
 }
 
 export function checksumOf(bytes: Buffer, { start, end }: Span): number {
@@ -40,13 +54,14 @@ class Scanner {
   readonly #bytes: Buffer;
   readonly #outline: Outline = { members: new Map(), items: [], imageBytes: 0 };
   #position = 0;
+  #values = 0;
 
   constructor(bytes: Buffer) {
     this.#bytes = bytes;
   }
 
   readRequest(): Outline {
-    this.#eachElement(OPEN_BRACE, CLOSE_BRACE, () => this.#readMember());
+    this.#eachElement(OPEN_BRACE, CLOSE_BRACE, MOST_MEMBERS, () => this.#readMember());
     if (this.#peek() !== undefined) this.#fail();
     return this.#outline;
   }
@@ -60,7 +75,7 @@ class Scanner {
     const start = this.#position;
     if (key === 'input') this.#outline.items = [];
     if (key === 'input' && isArray) {
-      this.#eachElement(OPEN_BRACKET, CLOSE_BRACKET, () => this.#readItem());
+      this.#eachElement(OPEN_BRACKET, CLOSE_BRACKET, MOST_INPUT_ITEMS, () => this.#readItem());
     } else {
       this.#skipValue();
     }
@@ -78,15 +93,15 @@ class Scanner {
     });
   }
 
-  #eachElement(open: number, close: number, readElement: () => void): void {
+  #eachElement(open: number, close: number, most: number, readElement: () => void): void {
     if (!this.#take(open)) this.#fail();
     if (this.#take(close)) return;
+    let count = 0;
     do readElement();
-    while (this.#take(COMMA));
+    while (++count < most && this.#take(COMMA));
     if (!this.#take(close)) this.#fail();
   }
 
-  /** Counts depth and does not recurse, so nesting has no limit. */
   #skipValue(): Span {
     this.#peek();
     const bytes = this.#bytes;
@@ -98,8 +113,11 @@ class Scanner {
       const byte = bytes[position] ?? this.#fail();
       const closes = byte === CLOSE_BRACE || byte === CLOSE_BRACKET;
       if (depth === 0 && (closes || byte === COMMA || byte === COLON || byte <= SPACE)) break;
-      if (byte === OPEN_BRACE || byte === OPEN_BRACKET) depth += 1;
+      const opens = byte === OPEN_BRACE || byte === OPEN_BRACKET;
+      if (opens) depth += 1;
       else if (closes) depth -= 1;
+      if ((opens || byte === COMMA) && (++this.#values > MOST_JSON_VALUES || depth > DEEPEST_NESTING))
+        this.#fail();
       position = byte === QUOTE ? this.#endOfString(position) : position + 1;
     }
 
@@ -153,6 +171,6 @@ class Scanner {
   }
 
   #fail(): never {
-    throw new SyntaxError(`Not a JSON object, near byte ${this.#position}`);
+    throw new SyntaxError(`Not a JSON object within the limits, near byte ${this.#position}`);
   }
 }

@@ -1,8 +1,9 @@
-import { asObject, asText, type JsonObject, parseJson } from '../model/json.ts';
+import { asObject, asText, type JsonObject, jsonOf } from '../model/json.ts';
 import { type ToolCall, type ToolKind, workingCalls } from '../model/tool.ts';
 import type { KeyedHash } from '../privacy/keyed-hash.ts';
 import { programOf } from '../privacy/program.ts';
 import { shortName } from '../privacy/redact.ts';
+import { parseWithinLimits } from './scan.ts';
 import { innerCalls } from './script.ts';
 import { onlyLooks } from './tool-effects.ts';
 
@@ -19,13 +20,14 @@ export function toolCallsIn(item: JsonObject, hash: KeyedHash): ToolCall[] {
   const callId = asText(item.call_id);
   const tool = toolName(item, type);
   const given = item.arguments ?? item.input ?? item.action ?? '';
-  const source = typeof given === 'string' ? given : JSON.stringify(given);
+  const source = typeof given === 'string' ? given : jsonOf(given);
   const describe = (name: string, input: unknown, text: string): ToolCall => ({
     call_id: callId && shortName(callId),
     ...describeCall(name, asObject(input), text, hash),
   });
 
-  if (type !== 'custom_tool_call' || tool !== 'exec') return [describe(tool, parseJson(source), source)];
+  if (type !== 'custom_tool_call' || tool !== 'exec')
+    return [describe(tool, parseWithinLimits(source), source)];
   const inner = innerCalls(source).slice(0, MOST_INNER_CALLS);
   return [
     { ...describe(tool, null, source), kind: 'script' },
@@ -52,7 +54,7 @@ export function describeCommand(
 function toolName(item: JsonObject, type: string): string {
   const name = asText(item.name) ?? type.replace(/_call$/, '');
   const namespace = asText(item.namespace);
-  return namespace?.startsWith('mcp__') ? `${namespace.replace(/_+$/, '')}__${name}` : name;
+  return namespace?.startsWith('mcp__') ? `${shortName(namespace).replace(/_+$/, '')}__${name}` : name;
 }
 
 function describeCall(

@@ -12,12 +12,12 @@ const HASHED_AT_EACH_END = 4096;
 
 // A direct call states its exit code; in code mode it shows only where the script printed the result.
 const EXIT_CODE =
-  /^(?:Process exited with code|Exit code:) (-?\d+)$|^\{"(?:chunk_id|wall_time_seconds).{0,80}?"exit_code":(-?\d+)/m;
+  /^(?:Process exited with code|Exit code:) (-?\d{1,10})$|^\{"(?:chunk_id|wall_time_seconds).{0,80}?"exit_code":(-?\d{1,10})\b/m;
 const TOOL_ERROR =
   /^(Script failed|\w+ (verification )?failed|unsupported (custom tool )?call|failed to parse|patch rejected)/;
 /** Ids, clock times and durations, which differ between two runs of the same failing command. */
 const INCIDENTAL =
-  /(chunk.id|session.id|wall.time\w*|duration\w*)\W{1,3}[\w.]+|\d[\d.]{0,20} ?(ms|s|seconds?)\b|\d\d:\d\d:\d\d[\d.]*/gi;
+  /(chunk.id|session.id|wall.time\w{0,20}|duration\w{0,20})\W{1,3}[\w.]+|\d[\d.]{0,20} ?(ms|s|seconds?)\b|\d\d:\d\d:\d\d[\d.]*/gi;
 
 /** Signs that the environment, and not the command, is at fault. */
 const START_FAILURES: [reason: string, sign: RegExp][] = [

@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { cases } from '../model/properties.fixture.ts';
+import { TOKEN_KINDS } from '../model/usage.ts';
 import { readUsage } from './usage.ts';
 
 test('the kinds of token sum to the total, and a contradiction is named, whatever is reported', () => {
@@ -19,18 +21,22 @@ test('the kinds of token sum to the total, and a contradiction is named, whateve
         output_tokens: output,
         total_tokens: input + output,
       });
+      const kinds = Object.values(TOKEN_KINDS).map((tokensOf) => tokensOf(usage));
+      expect(Math.min(...kinds)).toBeGreaterThanOrEqual(0);
+      expect(kinds.reduce((sum, tokens) => sum + tokens)).toBe(usage.total_tokens);
       expect(usage.cached_input_tokens + usage.uncached_input_tokens).toBe(input);
       expect(usage.cache_write_tokens).toBeLessThanOrEqual(usage.uncached_input_tokens);
       expect(usage.reasoning_output_tokens).toBeLessThanOrEqual(output);
       expect(usage_flaw?.kind).toBe(cached > input || reasoning > output ? 'inconsistent' : undefined);
     }),
-    { seed: 1, numRuns: 500 },
+    cases(500),
   );
 });
 
 test.each([
   [undefined],
   [{}],
+  [{ input_tokens: 2 ** 52, output_tokens: 2, total_tokens: 2 ** 52 + 2 }],
   [{ prompt_tokens: 5, completion_tokens: 2 }],
   [{ input_tokens: '5', output_tokens: 2, total_tokens: 7 }],
   [{ input_tokens: -5, output_tokens: 2, total_tokens: -3 }],

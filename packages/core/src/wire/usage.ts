@@ -1,6 +1,7 @@
 import { asObject, isObject, type JsonObject } from '../model/json.ts';
 import type { Turn } from '../model/turn.ts';
 import { type TokenCounts, usageOf } from '../model/usage.ts';
+import { MOST_TOKENS } from './limits.ts';
 
 export type ReportedUsage = Pick<Turn, 'usage' | 'usage_flaw'>;
 
@@ -13,6 +14,8 @@ export function readUsage(reported: unknown): ReportedUsage {
   const missing = missingField(reported);
   const malformed = missing ? ({ kind: 'malformed', detail: `usage.${missing}` } as const) : null;
   if (input === undefined || output === undefined) return { usage: null, usage_flaw: malformed };
+  if (input + output > MOST_TOKENS)
+    return { usage: null, usage_flaw: { kind: 'inconsistent', detail: `${input + output} tokens at once` } };
 
   const counts = {
     input,

@@ -1,24 +1,45 @@
 import { Decompress } from 'fzstd';
+import { LARGEST_ZSTD_WINDOW, MEBIBYTE } from './limits.ts';
 
-const MAGIC_BYTES = 4;
-const SINGLE_SEGMENT = 0x20;
+// About half a second of moving windows. It is twice what the largest request needs, in blocks of the usual size.
+const MOST_MOVED_FOR_ONE_PIECE = 1024 * LARGEST_ZSTD_WINDOW;
 
-/** Throws on damaged data, and as soon as the output passes `limit` bytes: Codex's frames declare no size. */
-export function decompressZstd(bytes: Uint8Array, limit: number): Buffer {
-  const parts: Uint8Array[] = [];
+/**
+ * Returns a function that takes a stream piece by piece. It throws on damaged data, and as soon as the output
+ * passes `limit` bytes: Codex's frames declare no size.
+ */
+export function zstdReader(
+  limit: number,
+  onBytes: (bytes: Buffer) => void,
+): (piece: Uint8Array, isLast: boolean) => void {
   let size = 0;
-  const decoder = new Decompress((part) => {
-    size += part.length;
-    if (size > limit) throw new RangeError(`Decompresses to more than ${limit} bytes`);
-    parts.push(part);
+  let moved = 0;
+
+  // A block is handed over before the window is first touched, so a huge window has cost nothing yet.
+  const decoder: Decompress = new Decompress((block) => {
+    const window = windowOf(decoder);
+    size += block.length;
+    moved += window;
+    if (window > LARGEST_ZSTD_WINDOW)
+      throw new RangeError(`its zstd window is over ${LARGEST_ZSTD_WINDOW / MEBIBYTE} MiB`);
+    if (size > limit) throw new RangeError(`it unpacks to over ${Math.floor(limit / MEBIBYTE)} MiB`);
+    if (moved > MOST_MOVED_FOR_ONE_PIECE) throw new RangeError('it has too many zstd blocks');
+    onBytes(Buffer.from(block.buffer, block.byteOffset, block.length));
   });
-  decoder.push(bytes, true);
-  return Buffer.concat(parts, size);
+
+  return (piece, isLast) => {
+    moved = 0;
+    decoder.push(piece, isLast);
+  };
 }
 
-/** The window that a stream asks for in its first bytes. 0 where it names none, as a frame of known size may. */
-export function declaredWindow(start: Uint8Array): number {
-  const [flags = 0, descriptor = 0] = start.subarray(MAGIC_BYTES);
-  if (flags & SINGLE_SEGMENT) return 0;
-  return 2 ** (10 + (descriptor >> 3)) * (1 + (descriptor & 7) / 8);
+/** Each frame chooses its window anew, and the library does not publish it. */
+function windowOf(decoder: Decompress): number {
+  return (decoder as unknown as { s?: { w?: Uint8Array } }).s?.w?.length ?? 0;
+}
+
+export function decompressZstd(bytes: Uint8Array, limit: number): Buffer {
+  const parts: Buffer[] = [];
+  zstdReader(limit, (part) => parts.push(part))(bytes, true);
+  return Buffer.concat(parts);
 }
