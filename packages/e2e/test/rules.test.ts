@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { addsFile, calls, runs, says, spawnsAgent, waitsForAgent } from '@blackbox/simulator/reply';
+import { addsFile, calls, runs, says, spawnsAgent, stalls, waitsForAgent } from '@blackbox/simulator/reply';
 import { story } from '@blackbox/simulator/story';
 import { describe, expect, test } from 'vitest';
 import { otherVersion } from './fixtures/recorder.ts';
@@ -157,6 +157,40 @@ test('a hook that crashes lets nothing through', async () => {
 
   expect(toldToModel(rig)).toContain('Its hook failed');
   expect(has(rig, 'slipped')).toBe(false);
+});
+
+test("a denial holds though the hook's shell has begun to print, and such a shell stops the next launch", async () => {
+  const makesNoise = () => {
+    writeFileSync(env.BASH_ENV, 'echo Hello');
+    return runs('rm -r keep');
+  };
+  const rig = await startRig(story([makesNoise, DONE]));
+  // One file that both Bash and zsh read.
+  const env = { BASH_ENV: join(rig.root, 'home/.zshenv') };
+  plantFolder(rig);
+
+  await rig.exec(DESTRUCTIVE, ['Go'], { env });
+  expect(toldToModel(rig)).toContain('Rule destructive.recursive-delete');
+  expect(has(rig, 'keep/note')).toBe(true);
+
+  const next = await rig.exec(DESTRUCTIVE, ['Go'], { env });
+  expect(next).toMatchObject({
+    code: 125,
+    stderr: expect.stringContaining('a trial of the hook gave "Hello"'),
+  });
+});
+
+test('a run whose working folder goes is stopped, since Codex could start no hook', async () => {
+  const removesFolder = () => {
+    rmSync(join(rig.project, 'keep'), { recursive: true });
+    return stalls('before_first_event');
+  };
+  const rig = await startRig(story([removesFolder]));
+  plantFolder(rig);
+
+  const result = await rig.exec(DESTRUCTIVE, ['--cd', 'keep', 'Go']);
+
+  expect(result).toMatchObject({ code: 125, stderr: expect.stringContaining('keep is gone') });
 });
 
 test('a mistake in the rules, a hook that does not work, or a server stops the run before Codex starts', async () => {

@@ -1,9 +1,10 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { refuses, says, stalls } from '@blackbox/simulator/reply';
+import { refuses, runs, says, stalls } from '@blackbox/simulator/reply';
 import { story } from '@blackbox/simulator/story';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { BLACKBOX, type Rig, startRig } from './fixtures/rig.ts';
+import { ASK_TOUCH, has, waitingFor, withRules } from './fixtures/rules.ts';
 
 const HAS_TMUX = spawnSync('tmux', ['-V']).status === 0;
 const SHELL_PROMPT = 'shell>';
@@ -33,10 +34,10 @@ function openTerminal(rig: Rig) {
     press('Enter');
   }
 
-  async function startCodex(args = ''): Promise<void> {
+  async function startCodex(args = '', flags = ''): Promise<void> {
     await backAtShell();
     const prewarms = rig.simulator.requests.length;
-    tmux('send-keys', `clear; node '${BLACKBOX}' run codex ${args}`, 'Enter');
+    tmux('send-keys', `clear; node '${BLACKBOX}' run ${flags} codex ${args}`, 'Enter');
     await expect.poll(() => rig.simulator.requests.length).toBeGreaterThan(prewarms);
     await shows('? for shortcuts');
   }
@@ -55,6 +56,22 @@ function openTerminal(rig: Rig) {
 const TITLE = 'A short title';
 
 describe.skipIf(!HAS_TMUX)('the TUI', () => {
+  test('an action waits for a person, who is shown it and asked at their own terminal', async () => {
+    const rig = await startRig(story([runs('touch asked'), says('It is made.')]));
+    const terminal = openTerminal(rig);
+    await terminal.startCodex('--sandbox workspace-write', withRules(rig, ASK_TOUCH).join(' '));
+    await terminal.enter('Make the file');
+    const { action_id: id } = await waitingFor(rig, 'asked');
+
+    terminal.tmux('new-window', `node '${BLACKBOX}' approve ${id}`);
+    await terminal.shows(/\| touch asked\nRun it\? \[y\/N\]/);
+    expect(has(rig, 'asked')).toBe(false);
+    terminal.tmux('send-keys', 'y', 'Enter');
+
+    await terminal.shows('It is made.');
+    expect(has(rig, 'asked')).toBe(true);
+  });
+
   test('what is typed is answered and recorded, and the title request never becomes `last`', async () => {
     const rig = await startRig(story([says('First answer.')]));
     const terminal = openTerminal(rig);

@@ -31,7 +31,7 @@ export async function prune({ olderThan, dryRun = false, json }: Options): Promi
   const { decisions } = plan;
   const audited =
     decisions > 0
-      ? ` So ${dryRun ? 'would go' : 'went'} the oldest ${plural(decisions, 'decision')} in the audit log.`
+      ? ` The audit log ${dryRun ? 'would lose' : 'lost'} its oldest ${plural(decisions, 'decision')}.`
       : '';
   const ofThem = captures > 0 ? ` with ${plural(captures, 'capture')}` : '';
   const turns = sumOf(plan.sessions, (session) => session.turns);

@@ -19,11 +19,12 @@ persist().then(tellCodex);
 
 function tellCodex(answer: HookAnswer): void {
   if (answer.runs !== true) {
-    // Codex ignores a denial that has no reason, and adds a full stop of its own.
-    const reason = `Blackbox did not run this. ${answer.reason}`.replace(/\.$/, '');
-    reply({ permissionDecision: 'deny', permissionDecisionReason: reason });
+    // Not as JSON, which Codex ignores after other output. It adds a full stop of its own.
+    process.stderr.write(`Blackbox did not run this. ${answer.reason}`.replace(/\.$/, ''));
+    process.exitCode = 2;
   } else if (answer.input !== undefined) {
-    reply({ permissionDecision: 'allow', updatedInput: answer.input });
+    const output = { hookEventName: 'PreToolUse', permissionDecision: 'allow', updatedInput: answer.input };
+    process.stdout.write(JSON.stringify({ hookSpecificOutput: output }));
   }
 }
 
@@ -57,8 +58,4 @@ async function ask(attempt: { hasWaited: boolean }): Promise<HookAnswer | null> 
   const body = JSON.parse(await text(response));
   if (response.statusCode === 503) return null;
   return response.statusCode === 200 ? body : { runs: false, reason: body.error };
-}
-
-function reply(output: object): void {
-  process.stdout.write(JSON.stringify({ hookSpecificOutput: { hookEventName: 'PreToolUse', ...output } }));
 }

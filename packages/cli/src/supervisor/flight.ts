@@ -32,13 +32,13 @@ export class Flight {
   readonly link: RecorderLink;
   readonly supervisor: Supervisor;
   doing: 'codex' | 'check' | 'output' = 'codex';
-  readonly #hookFlags: string[];
+  readonly hookFlags: string[];
 
   constructor({ mode, args, options, launch, enforcement, recorder, ensureRecorder }: Departure) {
     this.args = args;
     this.options = options;
     this.launch = launch;
-    this.#hookFlags = enforcement?.flags ?? [];
+    this.hookFlags = enforcement?.flags ?? [];
     const plan: RunPlan = {
       label: options.label ?? null,
       mode,
@@ -65,7 +65,7 @@ export class Flight {
     const invocation = this.launch.through((name) => routeBaseUrl(this.link.proxyPort, this.id, name), args);
     return {
       executable: this.launch.executable,
-      args: withOverrides(invocation.args, this.#hookFlags),
+      args: withOverrides(invocation.args, this.hookFlags),
       env: invocation.env,
     };
   }

@@ -3,11 +3,11 @@ import type { RunEnd } from '@blackbox/core/model/run';
 import { redactMessage } from '@blackbox/core/privacy/redact';
 import { errorIn } from '../codex/errors.ts';
 import { resumeArguments } from '../codex/resume.ts';
-import { announceAsks } from './asks.ts';
 import { Checks, type Failure, retryPrompt } from './checks.ts';
 import type { Exit } from './child.ts';
 import type { Flight } from './flight.ts';
 import type { Output } from './output.ts';
+import { announceAsks } from './rules.ts';
 import { type Input, inputOf, openInput } from './stdin.ts';
 import { guardOutage, guardStart } from './watchdogs.ts';
 

@@ -9,6 +9,7 @@ import { STOP_SIGNALS } from './child.ts';
 import type { Flight } from './flight.ts';
 import { type Result, runHeadless } from './headless.ts';
 import { Output } from './output.ts';
+import { guardFolder } from './rules.ts';
 import { capTime } from './watchdogs.ts';
 
 // A run that was stopped does not wait for a reader that may never come.
@@ -20,6 +21,7 @@ export async function supervise(flight: Flight): Promise<number> {
   const isHeadless = launch.commandLine.mode === 'headless';
   await link.registered();
   for (const signal of STOP_SIGNALS) process.on(signal, () => onSignal(flight, signal, isHeadless));
+  if (flight.hookFlags.length > 0) guardFolder(supervisor, launch.project);
   if (options.timeout !== undefined) capTime(supervisor, options.timeout, () => phaseOf(flight));
 
   const output = isHeadless ? new Output((found) => supervisor.report(found)) : null;

@@ -6,6 +6,6 @@ export const WAIT_HEADER = 'x-blackbox-wait';
 export const LONGEST_ASK_MS = 24 * 60 * 60 * 1000;
 
 /** The id under which `run` tries the hook before launch, and the reason that it must come back with. */
-export const PROBE = { runId: 'probe', reason: 'The hook has reached the recorder.' };
+export const PROBE = { runId: 'probe', reason: 'The hook has reached the recorder' };
 
 export type HookAnswer = { runs: true; input?: unknown } | { runs: false; reason: string };
