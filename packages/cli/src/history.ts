@@ -4,11 +4,11 @@ import type { ImportReport } from '@blackbox/core/history/report';
 import { createHome, findHome } from '@blackbox/core/home/paths';
 import { messageOf } from '@blackbox/core/model/errors';
 import { formatCount } from '@blackbox/core/model/format';
-import { type Database, openDatabase } from '@blackbox/core/store/database';
+import { type Database, openAsItCanBe } from '@blackbox/core/store/database';
 import { codexHomeOf } from './codex/home.ts';
 import { ProgressBar } from './output/progress.ts';
 import { say } from './output/terminal.ts';
-import { openRecords } from './records.ts';
+import { openRecords, warnOfGaps } from './records.ts';
 
 const MOST_PROBLEMS_SHOWN = 10;
 
@@ -21,6 +21,7 @@ export async function openCaughtUp(): Promise<Database> {
   const codexHome = ownCodexHome();
   const listing = listCodexHome(codexHome);
   const database = openFor(listing);
+  warnOfGaps(database);
   try {
     await importListing(database, listing, codexHome);
   } catch (error) {
@@ -34,7 +35,7 @@ export function openFor({ files }: Listing): Database {
   if (files.length === 0) return openRecords();
   const home = findHome();
   createHome(home);
-  return openDatabase(home.database);
+  return openAsItCanBe(home.database);
 }
 
 /** Shows progress meanwhile, and then what could not be read. */

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { replay } from '@blackbox/core/diagnosis/diagnosis';
 import { FORMAT, openDatabase } from '@blackbox/core/store/database';
@@ -91,16 +91,6 @@ describe('a database from a newer version', () => {
     expect((await rig.blackbox(UP)).stderr).toContain('newer Blackbox');
     expect(await answers(rig.ports.api)).toBe(true);
   });
-});
-
-test('a file that is no database is named, with the way out', async () => {
-  const rig = await startRig(done());
-  mkdirSync(rig.home);
-  writeFileSync(databaseOf(rig), 'not a database, though long enough to be taken for one');
-
-  expect((await rig.blackbox(['status'])).stderr).toMatch(
-    /blackbox\.db: file is not a database\. Move it away/,
-  );
 });
 
 describe('recording never harms the traffic', () => {

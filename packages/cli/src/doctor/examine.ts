@@ -14,6 +14,7 @@ import { container } from './checks/container.ts';
 import { contextWindow } from './checks/context-window.ts';
 import { dataFolder } from './checks/data-folder.ts';
 import { dataSource } from './checks/data-source.ts';
+import { database } from './checks/database.ts';
 import { desktop } from './checks/desktop.ts';
 import { docker } from './checks/docker.ts';
 import { keyOverride } from './checks/key-override.ts';
@@ -41,6 +42,7 @@ const CHECKS: Check[] = [
   node,
   sqlite,
   dataFolder,
+  database,
   settings,
   ports,
   recorder,

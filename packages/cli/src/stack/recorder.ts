@@ -121,7 +121,9 @@ async function startRecorder(
     const resident = readAddress(home)?.resident ?? false;
     const order: StartOrder = { folder: home.folder, resident, ...wishes };
     const report = await spawnRecorder(home, order);
-    if (report.outcome === 'failed') throw new UserError(`The recorder cannot start. ${report.message}`);
+    // In a folder that cannot be written there is no lock, and the second of two fails on the ports.
+    if (report.outcome === 'failed' && !(await findRecorder(home)))
+      throw new UserError(`The recorder cannot start. ${report.message}`);
 
     const respawnAt = performance.now() + RESPAWN_MS;
     do {
@@ -135,10 +137,7 @@ async function startRecorder(
 }
 
 async function isLocked(home: Home): Promise<boolean> {
-  if (!existsSync(home.lock)) return false;
-  const lock = (await loadStore()).takeLock(home.lock);
-  lock?.release();
-  return lock === null;
+  return existsSync(home.lock) && (await loadStore()).isLocked(home.lock);
 }
 
 /** Loaded late, since a `run` that finds its recorder has no use for SQLite. */

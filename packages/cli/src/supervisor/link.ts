@@ -84,7 +84,8 @@ export class RecorderLink extends EventEmitter {
   async #register(recorder: RecorderClient): Promise<RecorderClient> {
     if (recorder.ports.proxy !== this.proxyPort)
       throw new Error(`Port ${this.proxyPort}, which Codex was given, is taken.`);
-    const response = await recorder.open('PUT', this.#path, this.#registration, this.#closing.signal);
+    const registration: Registration = { ...this.#registration, work: this.work ?? undefined };
+    const response = await recorder.open('PUT', this.#path, registration, this.#closing.signal);
     if (response.statusCode !== 200) throw new Error(`The recorder answered ${response.statusCode}.`);
 
     const lines = createInterface({ input: response }).on('error', () => {});
@@ -127,7 +128,7 @@ export class RecorderLink extends EventEmitter {
       severity: 'info',
       active: false,
       at: Date.now(),
-      summary: `The recorder died under this run, and was back in ${formatDuration(downMs)}. A turn that was in flight has unknown usage.`,
+      summary: `The recorder died under this run, and was back in ${formatDuration(downMs)}. A turn that it cut has unknown usage.`,
       evidence: { restarts: this.#restarts, down_ms: Math.round(downMs) },
     });
   }

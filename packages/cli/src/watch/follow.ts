@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findHome } from '@blackbox/core/home/paths';
 import type { StoredEvent } from '@blackbox/core/model/event';
+import { type Database, openAsItCanBe } from '@blackbox/core/store/database';
 import { cursorBeforeLast, eventsAfter } from '@blackbox/core/store/events';
 import { openRecords } from '../records.ts';
 
@@ -31,10 +32,14 @@ export async function* follow({
 }: Following): AsyncGenerator<StoredEvent> {
   const isNew = !existsSync(findHome().database);
   while (!existsSync(findHome().database) && !isOver()) await sleep(POLL_MS);
-  const database = openRecords();
+  const open = (): Database => openAsItCanBe(findHome().database);
+  const database = existsSync(findHome().database) ? open() : openRecords();
   let cursor = after ?? (isNew ? 0 : cursorBeforeLast(database, history, sessionId));
 
   for (;;) {
+    // A damaged database gives way to a new one, whose events are numbered from the start.
+    if (database.isReplaced) cursor = 0;
+    if (database.isReplaced || database.fault) database.reopen(open);
     // Asked first, so that what was written before the end is still read.
     const wasOver = isOver();
     const events = eventsAfter(database, cursor, sessionId, BATCH);

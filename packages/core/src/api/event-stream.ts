@@ -31,10 +31,12 @@ export class EventStream {
   start(mayStay: () => boolean): void {
     const { changes } = this.#recorder;
     const timer = setInterval(() => (mayStay() ? this.#step(this.#tick) : this.#response.destroy()), TICK_MS);
-    changes.on('commit', this.#catchUpSoon);
+    // The reader comes back, and starts at the new database's end.
+    const end = (): void => void this.#response.destroy();
+    changes.on('commit', this.#catchUpSoon).on('replaced', end);
     this.#response.on('drain', this.#catchUpSoon).on('close', () => {
       clearInterval(timer);
-      changes.off('commit', this.#catchUpSoon);
+      changes.off('commit', this.#catchUpSoon).off('replaced', end);
     });
 
     this.#response.type('text/event-stream');

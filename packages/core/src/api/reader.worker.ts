@@ -5,7 +5,7 @@ import { UserError } from '../model/errors.ts';
 import type { Format } from '../postmortem/formats.ts';
 import { loadPostmortem } from '../postmortem/load.ts';
 import { renderPostmortem } from '../postmortem/render.ts';
-import { openForReading } from '../store/database.ts';
+import { type Database, openForReading } from '../store/database.ts';
 import { findSession } from '../store/sessions.ts';
 import { overviewOf } from '../usage/overview.ts';
 import { rangeOf, type UsageQuery } from '../usage/range.ts';
@@ -20,19 +20,29 @@ export type Question =
 /** Bytes, since they pass between threads without a copy. */
 export type Answer = { body: Uint8Array<ArrayBuffer> } | Refusal;
 
-const database = openForReading(workerData);
+let kept: Database | null = null;
 
 parentPort?.on('message', async (question: Question) => {
   try {
-    const body = new TextEncoder().encode(await answerTo(question, Date.now()));
+    if (kept?.isReplaced) letGo();
+    kept ??= openForReading(workerData);
+    const body = new TextEncoder().encode(await answerTo(kept, question, Date.now()));
     parentPort?.postMessage({ body } satisfies Answer, [body.buffer]);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     parentPort?.postMessage({ error: error.message } satisfies Answer);
+  } finally {
+    // It would never show what is written once the disk is well again.
+    if (kept?.fault || kept?.path !== workerData) letGo();
   }
 });
 
-async function answerTo(question: Question, now: number): Promise<string> {
+function letGo(): void {
+  kept?.close();
+  kept = null;
+}
+
+async function answerTo(database: Database, question: Question, now: number): Promise<string> {
   if (question.view === 'overview') {
     const range = rangeOf(question.query, now);
     await catchUpAgain(database);

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { stampOf } from '../home/files.ts';
 import { homeAt } from '../home/paths.ts';
 import type { Prices } from '../model/prices.ts';
 import { VERSION } from '../model/version.ts';
 import type { Database } from '../store/database.ts';
-import { saveHistorySettings, stampOf, storedHistorySettings } from '../store/settings.ts';
+import { saveHistorySettings, storedHistorySettings } from '../store/settings.ts';
 import { unpricedSessions } from '../store/totals.ts';
 import { importFiles, type OnProgress } from './import.ts';
 import { type Listing, listCodexHome } from './listing.ts';

@@ -1,6 +1,6 @@
 import { asNumber, asObject, parseJson } from '../model/json.ts';
 import { readTextIfPresent, writeAtomically } from './files.ts';
-import type { Home } from './paths.ts';
+import { type Home, unwritable } from './paths.ts';
 
 export const LOOPBACK = '127.0.0.1';
 
@@ -33,5 +33,12 @@ export function readAddress(home: Home): Address | null {
 }
 
 export function saveAddress(home: Home, address: Address): void {
-  writeAtomically(home.address, `${JSON.stringify(address)}\n`);
+  try {
+    writeAtomically(home.address, `${JSON.stringify(address)}\n`);
+  } catch (error) {
+    // On a full or read-only disk, commands still find a recorder that is where the last one was.
+    const saved = readAddress(home)?.ports;
+    if (saved?.proxy !== address.ports.proxy || saved.api !== address.ports.api)
+      throw unwritable(home, error);
+  }
 }

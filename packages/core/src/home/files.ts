@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { codeOf } from '../model/errors.ts';
 import { PRIVATE_FILE } from './paths.ts';
 
@@ -22,4 +22,12 @@ export function writeAtomically(path: string, text: string, mode = PRIVATE_FILE)
   } finally {
     rmSync(draft, { force: true });
   }
+}
+
+export const NO_FILE = 'none';
+
+/** Changes whenever the file does. */
+export function stampOf(path: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats ? `${stats.ino} ${stats.mtimeMs} ${stats.size}` : NO_FILE;
 }

@@ -2,10 +2,11 @@ import { chmodSync, mkdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
-import { EXIT, messageOf, UserError } from '../model/errors.ts';
+import { messageOf, UserError } from '../model/errors.ts';
 
 export const PRIVATE_FILE = 0o600;
 export const PRIVATE_FOLDER = 0o700;
+export const OPEN_TO_OTHERS = 0o077;
 // The mark of a folder that all users share, such as the one for temporary files.
 const STICKY_BIT = 0o1000;
 
@@ -17,6 +18,8 @@ export interface Home {
   token: string;
   log: string;
   lock: string;
+  /** There while the recorder cannot write its database. */
+  stuck: string;
   /** Where the recorder listens, or last did. */
   address: string;
   /** What `up --desktop` remembers. */
@@ -50,6 +53,7 @@ export function homeAt(folder: string): Home {
     token: join(folder, 'token'),
     log: join(folder, 'recorder.log'),
     lock: join(folder, 'recorder.lock'),
+    stuck: join(folder, 'recorder.stuck'),
     address: join(folder, 'recorder.json'),
     desktop: join(folder, 'desktop.json'),
     auditKey: join(folder, 'audit.key'),
@@ -63,12 +67,16 @@ export function homeAt(folder: string): Home {
 export function createHome({ folder }: Home): void {
   try {
     mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
-    if (statSync(folder).mode & STICKY_BIT) throw new Error('it is shared with other users');
-    chmodSync(folder, PRIVATE_FOLDER);
+    const { mode } = statSync(folder);
+    if (mode & STICKY_BIT) throw new Error('it is shared with other users');
+    if (mode & OPEN_TO_OTHERS) chmodSync(folder, PRIVATE_FOLDER);
   } catch (error) {
-    throw new UserError(
-      `Cannot use ${folder} as the data folder (${messageOf(error)}). Set BLACKBOX_HOME to a folder of your own.`,
-      EXIT.failure,
-    );
+    throw unwritable({ folder }, error);
   }
+}
+
+export function unwritable({ folder }: Pick<Home, 'folder'>, error: unknown): UserError {
+  return new UserError(
+    `Cannot use ${folder} as the data folder (${messageOf(error)}). Set BLACKBOX_HOME to a folder of your own, with room.`,
+  );
 }

@@ -3,7 +3,7 @@ import { linkSync, rmSync, writeFileSync } from 'node:fs';
 import { codeOf, UserError } from '../model/errors.ts';
 import type { Ports } from './address.ts';
 import { readTextIfPresent } from './files.ts';
-import { type Home, PRIVATE_FILE } from './paths.ts';
+import { type Home, PRIVATE_FILE, unwritable } from './paths.ts';
 
 export function readToken(home: Home): string | null {
   return readTextIfPresent(home.token)?.trim() || null;
@@ -19,7 +19,7 @@ export function ensureToken(home: Home): string {
     writeFileSync(draft, `${randomBytes(32).toString('base64url')}\n`, { mode: PRIVATE_FILE });
     linkSync(draft, home.token);
   } catch (error) {
-    if (codeOf(error) !== 'EEXIST') throw error;
+    if (codeOf(error) !== 'EEXIST') throw unwritable(home, error);
   } finally {
     rmSync(draft, { force: true });
   }

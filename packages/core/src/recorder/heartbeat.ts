@@ -3,7 +3,7 @@
 import { statSync, utimesSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Home } from '../home/paths.ts';
-import { takeLock } from '../store/database.ts';
+import { isLocked } from '../store/database.ts';
 
 const FRESH_MS = 3000;
 const PATIENCE_MS = 2500;
@@ -20,7 +20,7 @@ export function beat({ lock }: Home): void {
 
 /** Just after a sleep, a reader would take it for a stall. This gives a running recorder a moment to tell the store. */
 export async function recorderCaughtUp(home: Home): Promise<void> {
-  if (!isBehind(home) || !isHeld(home)) return;
+  if (!isBehind(home) || !isLocked(home.lock)) return;
   const deadline = performance.now() + PATIENCE_MS;
   while (isBehind(home) && performance.now() < deadline) await sleep(POLL_MS);
 }
@@ -28,14 +28,4 @@ export async function recorderCaughtUp(home: Home): Promise<void> {
 function isBehind({ lock }: Home): boolean {
   const stats = statSync(lock, { throwIfNoEntry: false });
   return stats !== undefined && Math.abs(Date.now() - stats.mtimeMs) > FRESH_MS;
-}
-
-function isHeld(home: Home): boolean {
-  try {
-    const lock = takeLock(home.lock);
-    lock?.release();
-    return lock === null;
-  } catch {
-    return false;
-  }
 }

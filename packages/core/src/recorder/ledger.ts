@@ -6,7 +6,7 @@ import type { Metrics } from '../metrics/metrics.ts';
 import type { Decision } from '../model/decision.ts';
 import type { EventBody } from '../model/event.ts';
 import type { Fact } from '../model/fact.ts';
-import { endOf, isWork, modelOf, type Turn, totalsOf } from '../model/turn.ts';
+import { endOf, isWork, modelOf, type Purpose, type Turn, totalsOf } from '../model/turn.ts';
 import { addTotals, NO_TOTALS, type Totals } from '../model/usage.ts';
 import type { LiveRun } from '../runs/live-run.ts';
 import type { Database } from '../store/database.ts';
@@ -14,7 +14,7 @@ import { appendEvent } from '../store/events.ts';
 import { lastSerial, saveFact, saveProgress } from '../store/facts.ts';
 import { saveQuota } from '../store/quota.ts';
 import { loadSession, type Session, saveSession, unexitedSessionIds } from '../store/sessions.ts';
-import { placeOf, recordedInSession, recordedSince, tally } from '../store/totals.ts';
+import { carryOver, placeOf, recordedInSession, recordedSince, tally } from '../store/totals.ts';
 import type { Writer } from '../store/writer.ts';
 import type { ThreadMemory } from '../turns/thread-memory.ts';
 import type { Identity } from '../wire/identity.ts';
@@ -40,8 +40,8 @@ export class Ledger {
   readonly #metrics: Metrics;
   readonly #config: LiveConfig;
   readonly #liveRun: (id: string) => LiveRun | null;
-  #serial: number;
-  #day: { start: number; totals: Totals };
+  #serial = 0;
+  #day = { start: startOfDay(Date.now()), totals: NO_TOTALS };
 
   constructor(
     database: Database,
@@ -55,9 +55,6 @@ export class Ledger {
     this.#writer = writer;
     this.#metrics = metrics;
     this.#config = config;
-    this.#serial = lastSerial(database);
-    const start = startOfDay(Date.now());
-    this.#day = { start, totals: recordedSince(database, start) };
   }
 
   get config(): Config {
@@ -77,6 +74,9 @@ export class Ledger {
 
   /** Takes up what an earlier recorder left. Nobody saw how its turns in flight ended. */
   resume(): Turn[] {
+    this.#day.totals = recordedSince(this.#database, this.#day.start);
+    this.#serial = lastSerial(this.#database);
+
     const cutTurns: Turn[] = [];
     for (const id of unexitedSessionIds(this.#database)) {
       const session = this.session(id);
@@ -117,13 +117,16 @@ export class Ledger {
       identity.sessionId ?? `unnamed-${run?.id ?? new Date().toISOString().slice(0, 10)}`,
     );
     session.project ??= identity.project ?? run?.record.project ?? null;
-    if (run?.join(session.id, identity.purpose) && session.diagnosis.activity.run?.id !== run.id) {
-      this.record(session, { type: 'run_joined', at: Date.now(), run_id: run.id, mode: run.record.mode });
-      // What the supervisor saw before there was a session belongs to it now.
-      const earlier = run.record.work.session_id === session.id ? run.record.findings : [];
-      for (const finding of earlier) this.record(session, { type: 'observed', at: Date.now(), finding });
-    }
+    if (run) this.join(session, run, identity.purpose);
     return session;
+  }
+
+  join(session: LiveSession, run: LiveRun, purpose: Purpose): void {
+    if (!run.join(session.id, purpose) || session.diagnosis.activity.run?.id === run.id) return;
+    this.record(session, { type: 'run_joined', at: Date.now(), run_id: run.id, mode: run.record.mode });
+    // What the supervisor saw before there was a session belongs to it now.
+    const earlier = run.record.work.session_id === session.id ? run.record.findings : [];
+    for (const finding of earlier) this.record(session, { type: 'observed', at: Date.now(), finding });
   }
 
   record(session: LiveSession, fact: Fact): void {
@@ -159,6 +162,23 @@ export class Ledger {
     for (const session of this.#sessions.values())
       this.record(session, { type: 'clock_jumped', at: Date.now(), by_ms: byMs });
     this.recount();
+  }
+
+  /** Gives a new database what is live, and what budgets have counted. */
+  carryOver(): void {
+    const sessions = [...this.#sessions.values()].map((session) => ({ ...session }));
+    const day = { ...this.#today() };
+    for (const session of sessions) {
+      const inFlight = session.inFlight.map((turn) => ({ ...turn }));
+      this.#writer.add((database) => {
+        saveSession(database, session, hasExited(session, Date.now()) && inFlight.length === 0);
+        for (const turn of inFlight)
+          saveFact(database, session.id, { type: 'turn_started', at: turn.started_at, turn }, turn.id);
+      });
+    }
+    this.#writer.add((database) =>
+      carryOver(database, { day, sessions: sessions.map(({ id, recorded }) => [id, recorded]) }),
+    );
   }
 
   /** Takes the totals from the store, where it has all that this knows and may have more. */

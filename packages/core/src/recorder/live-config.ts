@@ -1,8 +1,9 @@
 import { readConfigFile } from '../home/config.ts';
 import type { Config } from '../home/config-schema.ts';
+import { stampOf } from '../home/files.ts';
 import { messageOf } from '../model/errors.ts';
 import { type Thresholds, thresholdsWith } from '../model/thresholds.ts';
-import { type JudgingSettings, stampOf } from '../store/settings.ts';
+import type { JudgingSettings } from '../store/settings.ts';
 import { log } from './log.ts';
 
 /** `config.toml` as it is now. While an edit has left it invalid, the last valid one stays in force. */
@@ -17,6 +18,11 @@ export class LiveConfig {
   constructor(path: string, onChange: (settings: JudgingSettings) => void) {
     this.#path = path;
     this.#onChange = onChange;
+  }
+
+  /** For a new database, which lacks the settings. */
+  announce(): void {
+    if (this.#stamp !== null) this.#onChange({ ...this.current, stamp: this.#stamp });
   }
 
   /** Costs one `stat` where nothing has changed. */

@@ -6,12 +6,13 @@ import { setFlagsFromString } from 'node:v8';
 import { createApi } from '../api/app.ts';
 import { Reader } from '../api/reader.ts';
 import { type Address, saveAddress } from '../home/address.ts';
-import { homeAt } from '../home/paths.ts';
+import { type Home, homeAt } from '../home/paths.ts';
 import { ensureToken } from '../home/token.ts';
 import { messageOf } from '../model/errors.ts';
 import { VERSION } from '../model/version.ts';
 import { createProxyServer } from '../proxy/server.ts';
-import { openDatabase, takeLock } from '../store/database.ts';
+import { takeLock } from '../store/database.ts';
+import { isUnavailable } from '../store/faults.ts';
 import { awakeNow, onClockJump } from '../system/awake-clock.ts';
 import { beat } from './heartbeat.ts';
 import { listenOnBoth } from './listen.ts';
@@ -35,11 +36,11 @@ process.once('message', async (order: StartOrder) => {
 
 async function start(order: StartOrder): Promise<StartReport> {
   const home = homeAt(order.folder);
-  const lock = takeLock(home.lock);
+  const lock = lockOf(home);
   if (!lock) return { outcome: 'already_running' };
 
   const token = ensureToken(home);
-  const recorder = new Recorder(home, token, openDatabase(home.database));
+  const recorder = new Recorder(home, token);
   const proxy = createProxyServer(recorder.routes, recorder.witness, recorder.onFault);
   const api = createServer();
   const reader = new Reader(home.database);
@@ -81,7 +82,8 @@ async function start(order: StartOrder): Promise<StartReport> {
     }
 
     // Without these no command can reach this recorder, or read what it records.
-    const missing = [home.token, home.address, home.database].find((path) => !existsSync(path));
+    const needed = [home.token, home.address, ...(recorder.database.fault ? [] : [home.database])];
+    const missing = needed.find((path) => !existsSync(path));
     const isIdle = now - lastUsed > recorder.config.thresholds.recorder_idle;
     if (missing) stop(`${missing} is gone`);
     else if (isIdle && !address.resident && !recorder.writer.isStuck) stop('idle');
@@ -105,4 +107,14 @@ async function start(order: StartOrder): Promise<StartReport> {
   setInterval(tick, TICK_MS);
   log(`Blackbox ${VERSION} records on port ${address.ports.proxy}, with its API on ${address.ports.api}.`);
   return { outcome: 'listening' };
+}
+
+/** A folder that cannot be written gives no lock. Nor can other ports be saved there, so its saved ones serve as the lock. */
+function lockOf(home: Home): ReturnType<typeof takeLock> {
+  try {
+    return takeLock(home.lock);
+  } catch (error) {
+    if (!isUnavailable(error)) throw error;
+    return { release: () => {} };
+  }
 }

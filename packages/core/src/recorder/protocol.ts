@@ -2,7 +2,7 @@ import type { RuleSet } from '../guard/rules/rule.ts';
 import type { Ports } from '../home/address.ts';
 import type { Finding } from '../model/finding.ts';
 import type { ContextWindows, Route } from '../model/route.ts';
-import type { ProcessId, RunEnd, RunPlan } from '../model/run.ts';
+import type { ProcessId, RunEnd, RunPlan, RunWork } from '../model/run.ts';
 import type { PortWish } from './listen.ts';
 
 // What the command line and the recorder say to each other.
@@ -64,6 +64,8 @@ export interface Registration {
   routes: Record<string, Route>;
   windows: ContextWindows;
   ruleSet?: RuleSet;
+  /** As an earlier recorder last told it, which may be more than that one stored. */
+  work?: RunWork;
 }
 
 /** `PATCH /api/runs/ID`, which answers with the run's work. */

@@ -12,13 +12,16 @@ import { withoutUrlSecrets } from '../privacy/urls.ts';
 import { Routes } from '../proxy/routes.ts';
 import { SessionFiles } from '../rollout/session-files.ts';
 import { Runs } from '../runs/runs.ts';
+import { damageNotices } from '../store/damage.ts';
 import type { Database } from '../store/database.ts';
+import { isDamage } from '../store/faults.ts';
 import { saveSettings } from '../store/settings.ts';
 import { type DropReason, Writer } from '../store/writer.ts';
 import { awakeNow } from '../system/awake-clock.ts';
 import { Catalogue } from '../turns/catalogue.ts';
 import { RequestReader } from '../turns/request-reader.ts';
 import { WireWitness } from '../turns/witness.ts';
+import { Keeper } from './keeper.ts';
 import { Ledger } from './ledger.ts';
 import { LiveConfig } from './live-config.ts';
 import { describeFault, log } from './log.ts';
@@ -28,7 +31,7 @@ import { Retention } from './retention.ts';
 /** The recorder's parts, joined. It has no port and no lifetime: `main.ts` gives it those. */
 export class Recorder {
   readonly routes = new Routes();
-  /** Emits `commit` after each write, for those who follow the events table. */
+  /** Emits `commit` after each write and `replaced` for a new database, for those who follow the events table. */
   readonly changes = new EventEmitter().setMaxListeners(0);
   readonly database: Database;
   readonly hash: KeyedHash;
@@ -41,13 +44,17 @@ export class Recorder {
   readonly witness: WireWitness;
   opening: Opening | undefined;
   readonly #captures: Captures;
+  readonly #home: Home;
+  readonly #keeper: Keeper;
   readonly #retention: Retention;
   #storeTrouble: string | null = null;
   #dropped = 0;
 
-  constructor(home: Home, token: string, database: Database) {
+  constructor(home: Home, token: string) {
+    this.#home = home;
+    this.#keeper = new Keeper(home);
+    const { database } = this.#keeper;
     this.database = database;
-    database.keepCacheSmall();
     this.#retention = new Retention(database, home);
     this.metrics = new Metrics({
       decisions: () => this.ledger.liveDecisions(Date.now()),
@@ -74,10 +81,9 @@ export class Recorder {
     this.witness = new WireWitness(this.ledger, this.runs, requests, this.#captures, this.onFault);
 
     this.config.refresh();
-    const cutTurns = this.ledger.resume();
-    this.runs.resume();
-    for (const turn of cutTurns) this.runs.get(turn.run_id)?.noteTurn(turn);
+    this.#resume();
     this.writer.flush();
+    this.#keepStore();
   }
 
   readonly onFault = (error: unknown): void => this.#noteDropped('observer_failed', error);
@@ -110,6 +116,7 @@ export class Recorder {
     this.witness.tick(this.config.thresholds);
     // The ledger lets go of a session only when no write is waiting, and under steady traffic one always is.
     this.writer.hurry();
+    this.#keepStore();
     this.ledger.tick();
     this.runs.tick();
     this.actions.waitingRoom.tick(Date.now());
@@ -126,11 +133,12 @@ export class Recorder {
 
   state(): Omit<RecorderState, 'resident'> {
     const dropped = this.#dropped > 0 ? `It has dropped ${this.#dropped} records; its log says why.` : null;
+    const problems = [this.#storeTrouble, dropped, this.config.problem];
     return {
       live_runs: this.runs.live.map(({ record: { id, label, project } }) => ({ id, label, project })),
       turns_in_flight: this.witness.openTurns.size,
       open_to: this.routes.open && withoutUrlSecrets(this.routes.open.upstream.baseUrl),
-      problems: [this.#storeTrouble, dropped, this.config.problem].filter((problem) => problem !== null),
+      problems: [...problems.filter((problem) => problem !== null), ...damageNotices(this.#home.folder)],
     };
   }
 
@@ -139,7 +147,33 @@ export class Recorder {
     await this.witness.closeTurns();
     await this.#captures.drain();
     await this.writer.drain();
+    this.#keeper.showStuck(false);
     this.database.close();
+  }
+
+  #resume(): void {
+    try {
+      const cutTurns = this.ledger.resume();
+      this.runs.resume();
+      for (const turn of cutTurns) this.runs.get(turn.run_id)?.noteTurn(turn);
+    } catch (error) {
+      // What could be read is kept, and the file is set aside next.
+      if (!isDamage(error) && !this.database.fault) throw error;
+    }
+  }
+
+  #keepStore(): void {
+    const change = this.#keeper.mend(this.writer.trouble);
+    if (change === 'replaced') {
+      this.metrics.countDropped('database_damaged');
+      this.config.announce();
+      this.ledger.carryOver();
+      this.runs.carryOver();
+      this.writer.flush();
+      this.changes.emit('replaced');
+    }
+    if (change === 'reopened') this.ledger.recount();
+    this.#keeper.showStuck(this.writer.isStuck);
   }
 
   #silences(): number[] {

@@ -54,7 +54,7 @@ export class RolloutFollower {
   }
 
   #newLines(): Line[] {
-    this.#path ??= this.#find();
+    this.#path ??= findSessionFile(this.#codexHome, this.#threadId);
     if (this.#path === null) return [];
 
     let file: number | undefined;
@@ -77,23 +77,19 @@ export class RolloutFollower {
       if (file !== undefined) closeSync(file);
     }
   }
+}
 
-  /** Folders go by Codex's local date, which is within a day of the time in the thread's id. */
-  #find(): string | null {
-    const createdAt = timeInId(this.#threadId);
-    if (createdAt === null) return null;
+/** Folders go by Codex's local date, which is within a day of the time in the thread's id. */
+export function findSessionFile(codexHome: string, threadId: string): string | null {
+  const createdAt = timeInId(threadId);
+  if (createdAt === null) return null;
 
-    for (const time of [createdAt, createdAt - DAY_MS, createdAt + DAY_MS]) {
-      const folder = join(
-        this.#codexHome,
-        'sessions',
-        ...new Date(time).toISOString().slice(0, 10).split('-'),
-      );
-      const name = namesIn(folder).find((candidate) => candidate.endsWith(`${this.#threadId}.jsonl`));
-      if (name) return join(folder, name);
-    }
-    return null;
+  for (const time of [createdAt, createdAt - DAY_MS, createdAt + DAY_MS]) {
+    const folder = join(codexHome, 'sessions', ...new Date(time).toISOString().slice(0, 10).split('-'));
+    const name = namesIn(folder).find((candidate) => candidate.endsWith(`${threadId}.jsonl`));
+    if (name) return join(folder, name);
   }
+  return null;
 }
 
 function namesIn(folder: string): string[] {

@@ -6,7 +6,7 @@ import type { Purpose, Turn } from '../model/turn.ts';
 import type { KeyedHash } from '../privacy/keyed-hash.ts';
 import { RolloutFollower } from '../rollout/follower.ts';
 import { Catalogue } from '../turns/catalogue.ts';
-import { NO_WORK, withResult, withTurn } from './work.ts';
+import { fuller, NO_WORK, withResult, withTurn } from './work.ts';
 
 export function newRun(id: string, plan: RunPlan): Run {
   return { id, ...plan, processes: [], work: NO_WORK, findings: [], receipt: null };
@@ -19,6 +19,8 @@ export class LiveRun extends EventEmitter {
   readonly sessionIds = new Set<string>();
   catalogue = new Catalogue();
   supervisorLinks = 0;
+  /** Whether it began under another recorder, which may have died with some of it unsaved. */
+  isTakenOver = false;
   readonly #hash: KeyedHash;
   readonly #files = new Map<string, { sessionId: string; follower: RolloutFollower }>();
 
@@ -90,6 +92,11 @@ export class LiveRun extends EventEmitter {
     if (known.includes(problem)) return;
     this.record.capture_problems = [...known, problem];
     this.emit('change');
+  }
+
+  /** Takes in another account of its work. */
+  reconcile(other: RunWork): void {
+    this.#change(fuller(this.record.work, other));
   }
 
   #counted(results: ToolResult[]): ToolResult[] {

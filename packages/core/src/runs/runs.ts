@@ -5,12 +5,13 @@ import type { Metrics } from '../metrics/metrics.ts';
 import { UserError } from '../model/errors.ts';
 import type { Fact } from '../model/fact.ts';
 import type { Finding } from '../model/finding.ts';
-import type { Receipt } from '../model/run.ts';
+import type { Receipt, RunWork } from '../model/run.ts';
 import type { KeyedHash } from '../privacy/keyed-hash.ts';
 import type { Routes } from '../proxy/routes.ts';
 import type { Ledger } from '../recorder/ledger.ts';
 import type { EndReport, Registration, RunNews } from '../recorder/protocol.ts';
 import type { Database } from '../store/database.ts';
+import { isUnavailable } from '../store/faults.ts';
 import { liveRuns, loadRun, saveRun } from '../store/runs.ts';
 import type { Writer } from '../store/writer.ts';
 import { isAlive, signalProcess } from '../system/processes.ts';
@@ -18,6 +19,7 @@ import { Catalogue } from '../turns/catalogue.ts';
 import { LiveRun, newRun } from './live-run.ts';
 import { reap } from './reaper.ts';
 import { writeReceipt } from './receipt-file.ts';
+import { recoverWork } from './recovery.ts';
 import { idlenessOf, receiptOf } from './verdict.ts';
 
 interface Surroundings {
@@ -58,17 +60,24 @@ export class Runs {
     const { database, ledger, hash } = this.#around;
     for (const record of liveRuns(database)) {
       const run = this.#add(new LiveRun(record, hash));
+      run.isTakenOver = true;
       for (const id of ledger.sessionsOfRun(run.id)) run.sessionIds.add(id);
     }
   }
 
-  register(id: string, { plan, routes, windows, ruleSet }: Registration): LiveRun {
+  register(id: string, { plan, routes, windows, ruleSet, work }: Registration): LiveRun {
     const run = this.get(id) ?? this.#add(new LiveRun(newRun(id, plan), this.#around.hash));
+    if (work) this.#takeOver(run, work);
     run.catalogue = new Catalogue(windows);
     this.#around.routes.add(id, routes);
     if (ruleSet) this.#around.actions.admit(run, ruleSet);
     this.#save(run);
     return run;
+  }
+
+  /** For a new database. */
+  carryOver(): void {
+    for (const run of this.#runs.values()) this.#save(run);
   }
 
   /** What the supervisor has seen. A finding replaces the last of its cause, in the run and in its session. */
@@ -110,6 +119,8 @@ export class Runs {
 
     const run = this.get(id);
     if (!run) return loadRun(database, id)?.receipt ?? missing(id);
+    // An older Codex writes a turn's usage only after its tools have run, so the files are read again.
+    if (run.isTakenOver) this.#recover(run);
     this.#runs.delete(id);
 
     const at = Date.now();
@@ -135,6 +146,29 @@ export class Runs {
     this.#save(run);
     writer.flush();
     return run.record.receipt;
+  }
+
+  /** Before the run has routes, so that its next request meets a budget that knows all it has spent. */
+  #takeOver(run: LiveRun, work: RunWork): void {
+    const { ledger } = this.#around;
+    run.isTakenOver = true;
+    run.reconcile(work);
+    const { session_id: id } = run.record.work;
+    if (id !== null) ledger.join(ledger.session(id), run, 'user');
+    this.#recover(run);
+  }
+
+  #recover(run: LiveRun): void {
+    const { database, writer, ledger, hash, onFault } = this.#around;
+    writer.flush();
+    // The files are held against the store, which must have all that was recorded.
+    if (writer.isBehind) return;
+    try {
+      run.reconcile(recoverWork(database, run.record, [...run.sessionIds], ledger.config.prices ?? {}, hash));
+      ledger.recount();
+    } catch (error) {
+      if (!isUnavailable(error)) onFault(error);
+    }
   }
 
   async #reap({ id, record }: LiveRun): Promise<void> {

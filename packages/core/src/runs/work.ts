@@ -39,3 +39,21 @@ export function withResult(work: RunWork, { kind, start_failure: reason, failed 
   const start_failures = reason === null ? failures : { ...failures, [reason]: (failures[reason] ?? 0) + 1 };
   return { ...work, commands: commands + 1, start_failures };
 }
+
+/** Of two tallies of one run, either of which may have missed some of it. */
+export function fuller(one: RunWork, other: RunWork): RunWork {
+  const lead = one.totals.total_tokens - other.totals.total_tokens || one.totals.turns - other.totals.turns;
+  const { commands, start_failures } = one.commands >= other.commands ? one : other;
+  return {
+    session_id: one.session_id ?? other.session_id,
+    totals: lead >= 0 ? one.totals : other.totals,
+    first_request_at: one.first_request_at ?? other.first_request_at,
+    longest_silence_ms: Math.max(one.longest_silence_ms, other.longest_silence_ms),
+    unreachable_since: one.unreachable_since,
+    completed_turns: Math.max(one.completed_turns, other.completed_turns),
+    turns_with_output: Math.max(one.turns_with_output, other.turns_with_output),
+    commands,
+    start_failures,
+    blocked: one.blocked || other.blocked,
+  };
+}

@@ -1,97 +1,36 @@
-import { closeSync, existsSync, openSync, statSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { accessSync, closeSync, constants, existsSync, openSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import Sqlite from 'better-sqlite3';
 import { PRIVATE_FILE } from '../home/paths.ts';
-import { codeOf, messageOf, UserError } from '../model/errors.ts';
+import { codeOf, UserError } from '../model/errors.ts';
+import { Database } from './connection.ts';
+import { reportDamage } from './damage.ts';
+import { explain, isDamage, isUnavailable } from './faults.ts';
 import { MIGRATIONS } from './migrations.ts';
+
+export type { Database };
 
 export const FORMAT = MIGRATIONS.length;
 
 const LOCK_WAIT_MS = 5000;
-const SMALL_CACHE_KIB = 2048;
+const IN_MEMORY = ':memory:';
 
-/** An open database, with its statements prepared once. */
-export class Database {
-  readonly #sqlite: Sqlite.Database;
-  readonly #statements = new Map<string, Sqlite.Statement>();
-  readonly #transaction: Sqlite.Transaction<(work: () => unknown) => unknown>;
-
-  constructor(sqlite: Sqlite.Database) {
-    this.#sqlite = sqlite;
-    this.#transaction = sqlite.transaction((work) => work());
-  }
-
-  get path(): string {
-    return this.#sqlite.name;
-  }
-
-  /** For a statement that must be stepped to its end. */
-  execute(sql: string): void {
-    this.#sqlite.exec(sql);
-  }
-
-  run(sql: string, ...parameters: unknown[]): Sqlite.RunResult {
-    return this.#statement(sql).run(...parameters);
-  }
-
-  get<Row>(sql: string, ...parameters: unknown[]): Row | undefined {
-    return this.#statement(sql).get(...parameters) as Row | undefined;
-  }
-
-  all<Row>(sql: string, ...parameters: unknown[]): Row[] {
-    return this.#statement(sql).all(...parameters) as Row[];
-  }
-
-  /** The parsed `record` column of each row. */
-  records<Record>(sql: string, ...parameters: unknown[]): Record[] {
-    return this.all<{ record: string }>(sql, ...parameters).map(({ record }) => JSON.parse(record));
-  }
-
-  /** All or nothing. Takes the write lock first, so that it cannot fail for want of it halfway. */
-  write<Result>(work: () => Result): Result {
-    return this.#transaction.immediate(work) as Result;
-  }
-
-  /** Sees the database as it was at one moment. */
-  read<Result>(work: () => Result): Result {
-    return this.#transaction.deferred(work) as Result;
-  }
-
-  /** From here on, a lock held by another process is an error at once. */
-  stopWaitingForLocks(): void {
-    this.#sqlite.pragma('busy_timeout = 0');
-  }
-
-  /** For a process that stays. It writes the same few pages, and the binding's default would keep 16 MB of others. */
-  keepCacheSmall(): void {
-    this.#sqlite.pragma(`cache_size = -${SMALL_CACHE_KIB}`);
-  }
-
-  close(): void {
-    this.#sqlite.close();
-  }
-
-  #statement(sql: string): Sqlite.Statement {
-    const statement = this.#statements.get(sql) ?? this.#sqlite.prepare(sql);
-    this.#statements.set(sql, statement);
-    return statement;
-  }
-}
+let isBindingLoaded = false;
 
 /** Creates the database, or brings it up to this version's format. */
-export function openDatabase(path: string): Database {
+export function openDatabase(path: string, timeout = LOCK_WAIT_MS): Database {
   // Closing a connection that can write folds a leftover log into the database, so a reader looks first.
-  if (existsSync(`${path}-wal`)) refuseNewerDatabase(path);
+  if (existsSync(`${path}-wal`)) refuseNewerDatabase(path, timeout);
 
   return explained(path, () => {
     // SQLite gives its journal files the mode of the database.
-    if (path !== ':memory:' && !existsSync(path)) closeSync(openSync(path, 'a', PRIVATE_FILE));
-    const sqlite = new Sqlite(path, { timeout: LOCK_WAIT_MS });
+    if (path !== IN_MEMORY && !existsSync(path)) closeSync(openSync(path, 'a', PRIVATE_FILE));
+    const sqlite = connect(path, { timeout });
     try {
       if (formatOf(sqlite, path) < FORMAT) migrate(sqlite, path);
       sqlite.pragma('synchronous = NORMAL');
-      return new Database(sqlite);
+      return new Database(sqlite, path, path === IN_MEMORY ? null : writingFault(path));
     } catch (error) {
       sqlite.close();
       throw error;
@@ -101,14 +40,61 @@ export function openDatabase(path: string): Database {
 
 /** For commands that only read: where nothing has been recorded, an empty database that leaves no file. */
 export function openForReading(path: string): Database {
-  return openDatabase(hasContent(path) ? path : ':memory:');
+  return hasContent(path) ? openAsItCanBe(path) : openDatabase(IN_MEMORY);
+}
+
+/** On a full or read-only disk, or under another's lock, the file can still be read as it stands. */
+export function openAsItCanBe(path: string, timeout = LOCK_WAIT_MS): Database {
+  try {
+    return openDatabase(path, timeout);
+  } catch (error) {
+    const still = isUnavailable(error) && !isDamage(error) ? openStill(path) : null;
+    if (!still) throw error;
+    return new Database(still, path, writingFault(path) ?? explain(path, error));
+  }
+}
+
+/** Traffic must flow whatever the state of the file, so where nothing can be read, an empty database stands in. */
+export function openForRecording(path: string, { waits }: { waits: boolean }): Database {
+  try {
+    return openAsItCanBe(path, waits ? LOCK_WAIT_MS : 0);
+  } catch (error) {
+    // At the start, a newer format or a missing binding is a reason not to record at all.
+    if (waits && !isUnavailable(error)) throw error;
+    const empty = connect(IN_MEMORY, {});
+    migrate(empty, IN_MEMORY);
+    return new Database(empty, path, explain(path, error));
+  }
+}
+
+/** With no lock and no log, neither of which can be had. */
+function openStill(path: string): Sqlite.Database | null {
+  let sqlite: Sqlite.Database | undefined;
+  try {
+    sqlite = connect(`${pathToFileURL(path)}?immutable=1`, { readonly: true });
+    if (formatOf(sqlite, path) === FORMAT && sqlite.prepare('SELECT 1 FROM settings')) return sqlite;
+  } catch {
+    // The first error says more.
+  }
+  sqlite?.close();
+  return null;
+}
+
+/** SQLite opens a file that it may not write for reading, and says nothing. */
+function writingFault(path: string): UserError | null {
+  try {
+    for (const place of [dirname(path), path]) accessSync(place, constants.W_OK);
+    return null;
+  } catch (error) {
+    return explain(path, error);
+  }
 }
 
 /** Throws for a database that a newer version wrote. Changes none. */
-export function refuseNewerDatabase(path: string): void {
+export function refuseNewerDatabase(path: string, timeout = LOCK_WAIT_MS): void {
   if (!hasContent(path)) return;
   explained(path, () => {
-    const sqlite = new Sqlite(path, { readonly: true, timeout: LOCK_WAIT_MS });
+    const sqlite = connect(path, { readonly: true, timeout });
     try {
       formatOf(sqlite, path);
     } finally {
@@ -121,7 +107,7 @@ export function refuseNewerDatabase(path: string): void {
 export function takeLock(path: string): { release(): void } | null {
   return explained(path, () => {
     closeSync(openSync(path, 'a', PRIVATE_FILE));
-    const sqlite = new Sqlite(path, { timeout: 0 });
+    const sqlite = connect(path, { timeout: 0 });
     try {
       sqlite.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
       return { release: () => sqlite.close() };
@@ -131,6 +117,18 @@ export function takeLock(path: string): { release(): void } | null {
       throw error;
     }
   });
+}
+
+/** False too where the lock cannot be tried, as in a read-only folder. */
+export function isLocked(path: string): boolean {
+  try {
+    const lock = takeLock(path);
+    lock?.release();
+    return lock === null;
+  } catch (error) {
+    if (isUnavailable(error)) return false;
+    throw error;
+  }
 }
 
 function hasContent(path: string): boolean {
@@ -162,28 +160,21 @@ function explained<Result>(path: string, open: () => Result): Result {
   try {
     return open();
   } catch (error) {
-    if (error instanceof UserError) throw error;
-    if (/bindings file|NODE_MODULE_VERSION|better_sqlite3\.node/.test(messageOf(error))) {
-      throw new UserError(
-        `SQLite's native binding is missing, or was built for another Node than ${process.version}. ` +
-          `Run \`npm run install --prefix ${sqliteFolder()}\`.`,
-      );
-    }
-    const failure = new UserError(
-      `Cannot open ${path}: ${messageOf(error)}. ${remedyFor(codeOf(error) ?? '')}`,
-    );
-    throw Object.assign(failure, { code: codeOf(error) });
+    if (isDamage(error)) reportDamage(path);
+    throw explain(path, error);
   }
 }
 
-/** As a shell reads it. `npm rebuild` would build nothing there, since the package is a bundled dependency. */
-function sqliteFolder(): string {
-  const folder = dirname(createRequire(import.meta.url).resolve('better-sqlite3/package.json'));
-  return /^[\w@./-]+$/.test(folder) ? folder : `'${folder.replaceAll("'", "'\\''")}'`;
-}
-
-function remedyFor(code: string): string {
-  if (/NOTADB|CORRUPT/.test(code)) return 'Move it away, and Blackbox starts a new one.';
-  if (/BUSY|LOCKED/.test(code)) return 'Close the program that holds it, and try again.';
-  return 'Check that its folder is yours and that the disk has room, or set BLACKBOX_HOME to another folder.';
+function connect(name: string, options: Sqlite.Options): Sqlite.Database {
+  if (isBindingLoaded) return new Sqlite(name, options);
+  // The binding reads this once, as it loads. It must not reach Codex, or what Codex starts.
+  const { SQLITE_USE_URI: before } = process.env;
+  process.env.SQLITE_USE_URI = '1';
+  isBindingLoaded = true;
+  try {
+    return new Sqlite(name, options);
+  } finally {
+    if (before === undefined) delete process.env.SQLITE_USE_URI;
+    else process.env.SQLITE_USE_URI = before;
+  }
 }

@@ -1,5 +1,5 @@
-import { statSync } from 'node:fs';
 import type { Policy } from '../guard/policy.ts';
+import { NO_FILE } from '../home/files.ts';
 import { type Thresholds, thresholdsWith } from '../model/thresholds.ts';
 import type { Database } from './database.ts';
 
@@ -9,13 +9,6 @@ export interface JudgingSettings {
   stamp: string;
   thresholds?: Partial<Thresholds>;
   guard?: Policy;
-}
-
-const NO_FILE = 'none';
-
-export function stampOf(path: string): string {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  return stats ? `${stats.ino} ${stats.mtimeMs} ${stats.size}` : NO_FILE;
 }
 
 export function saveSettings(database: Database, { stamp, thresholds, guard }: JudgingSettings): void {

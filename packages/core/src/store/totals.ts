@@ -1,8 +1,9 @@
 import type { Tallied } from '../api/views.ts';
 import { workingCalls } from '../model/tool.ts';
 import { isCounted, modelOf, type Purpose, type Turn, totalsOf } from '../model/turn.ts';
-import { NO_TOTALS, roundDollars, TOTALS_FIELDS, type Totals } from '../model/usage.ts';
+import { addTotals, NO_TOTALS, roundDollars, TOTALS_FIELDS, type Totals } from '../model/usage.ts';
 import { sampleOf } from '../usage/samples.ts';
+import { type Carried, loadCarried, saveCarried } from './carried.ts';
 import type { Database } from './database.ts';
 
 export const BUCKET_MS = 15 * 60 * 1000;
@@ -93,13 +94,27 @@ export function totalsIn(row: Partial<Record<keyof Totals, number | null>> | und
 
 /** What the recorder saw of one session. Imported turns are left out, since they never touch a budget. */
 export function recordedInSession(database: Database, sessionId: string): Totals {
-  return totalsIn(
-    database.get(`SELECT ${SUM_OF_TOTALS} FROM buckets WHERE session_id = ? AND NOT imported`, sessionId),
-  );
+  const sql = `SELECT ${SUM_OF_TOTALS} FROM buckets WHERE session_id = ? AND NOT imported`;
+  const carried = new Map(loadCarried(database).sessions).get(sessionId);
+  return addTotals(totalsIn(database.get(sql, sessionId)), carried ?? NO_TOTALS);
 }
 
 export function recordedSince(database: Database, since: number): Totals {
-  return totalsIn(
-    database.get(`SELECT ${SUM_OF_TOTALS} FROM buckets WHERE starts_at >= ? AND NOT imported`, since),
-  );
+  const sql = `SELECT ${SUM_OF_TOTALS} FROM buckets WHERE starts_at >= ? AND NOT imported`;
+  const { day } = loadCarried(database);
+  return addTotals(totalsIn(database.get(sql, since)), day.start >= since ? day.totals : NO_TOTALS);
+}
+
+/** For a new database: keeps what budgets have counted and it lacks. */
+export function carryOver(database: Database, { day, sessions }: Carried): void {
+  saveCarried(database, {
+    day: { start: day.start, totals: less(day.totals, recordedSince(database, day.start)) },
+    sessions: sessions.map(([id, totals]) => [id, less(totals, recordedInSession(database, id))]),
+  });
+}
+
+function less(whole: Totals, part: Totals): Totals {
+  const rest = { ...whole, cost_usd: whole.cost_usd && whole.cost_usd - (part.cost_usd ?? 0) };
+  for (const field of TOTALS_FIELDS) if (field !== 'cost_usd') rest[field] -= part[field];
+  return rest;
 }

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf } from '../model/errors.ts';
 import type { Database } from './database.ts';
+import { isUnavailable } from './faults.ts';
 
 export type Write = (database: Database) => void;
 
-export const DROP_REASONS = ['queue_full', 'write_failed', 'observer_failed'] as const;
+export const DROP_REASONS = ['queue_full', 'write_failed', 'observer_failed', 'database_damaged'] as const;
 export type DropReason = (typeof DROP_REASONS)[number];
 
 export interface WriterEvents {
@@ -20,8 +20,6 @@ const LARGEST_BATCH = 500;
 const GATHER_MS = 15;
 const RETRY_MS = 100;
 const LAST_TRIES = 20;
-/** The database cannot be written now, whatever the write. */
-const UNAVAILABLE = /^SQLITE_(BUSY|LOCKED|FULL|IOERR|READONLY|CANTOPEN|CORRUPT|NOTADB|NOMEM|PROTOCOL)/;
 
 /**
  * Writes in order, one transaction for all that come close together.
@@ -51,6 +49,11 @@ export class Writer {
 
   get isStuck(): boolean {
     return this.#trouble !== null;
+  }
+
+  /** What keeps writes waiting, if anything. */
+  get trouble(): unknown {
+    return this.#trouble;
   }
 
   /** For a failed read, which is as loud as a failed write. */
@@ -113,7 +116,7 @@ export class Writer {
   }
 
   #recover(error: unknown, culprit: number): boolean {
-    if (UNAVAILABLE.test(codeOf(error) ?? '')) {
+    if (isUnavailable(error)) {
       if (this.#trouble === null) this.#events.onTrouble(error);
       this.#trouble = error;
       return false;

@@ -1,10 +1,10 @@
 import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { OPEN_TO_OTHERS } from '@blackbox/core/home/paths';
 import { formatBytes } from '@blackbox/core/model/format';
 import { type Check, failed, ok, warning } from '../check.ts';
 
 const LITTLE_SPACE = 200 * 1024 * 1024;
-const OPEN_TO_OTHERS = 0o077;
 
 export const dataFolder: Check = {
   name: 'data-folder',
