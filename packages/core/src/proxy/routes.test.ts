@@ -4,7 +4,11 @@ import { expect, test } from 'vitest';
 import { Routes } from './routes.ts';
 
 const ROUTE = { upstream: { baseUrl: 'http://127.0.0.1:1/v1' } };
-const REQUEST = { url: '/r/one/openai/v1/responses', headers: {} } as IncomingMessage;
+const REQUEST = {
+  url: '/r/one/openai/v1/responses',
+  headers: {},
+  socket: { localPort: 2 },
+} as IncomingMessage;
 
 test('a request for an unknown run is held until it registers, and one for an ended run is refused at once', async () => {
   const routes = new Routes();
