@@ -1,14 +1,12 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import { buffer, text } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { MEBIBYTE } from '@blackbox/core/wire/limits';
 import { frameHeader, repeatedBlocks, zstdBomb } from '@blackbox/core/wire/zstd.fixture';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
 import { residentMb } from '../bench/lib/resources.ts';
-import { leaveIdle } from './fixtures/idle.ts';
 import { type Rig, TRANSPORTS } from './fixtures/rig.ts';
 import {
   COMPLETED,
@@ -20,17 +18,6 @@ import {
   startWire,
   USAGE,
 } from './fixtures/wire.ts';
-
-// The last test needs connections that have been idle for long, so the others run while it waits.
-const IDLE_MS = 92_000;
-const cleanUps: (() => unknown)[] = [];
-let idle: Awaited<ReturnType<typeof leaveIdle>>;
-beforeAll(async () => {
-  idle = await leaveIdle((cleanUp) => cleanUps.unshift(cleanUp));
-});
-afterAll(async () => {
-  for (const cleanUp of cleanUps) await cleanUp();
-});
 
 /** The head of a text frame of this size, with a mask of zeros where it is a client's. */
 function frameHead(size: number, isMasked: boolean): Buffer {
@@ -234,16 +221,3 @@ describe('with 1.4 GB of large requests on their way at once', () => {
     await expectPeakBelow(rig, 1300);
   });
 });
-
-test(
-  'after 90 idle seconds a connection and a socket serve again, and a silent turn ends well',
-  async () => {
-    await sleep(idle.since + IDLE_MS - performance.now());
-
-    expect(await idle.post()).toEqual({ body: framed('sse', COMPLETED), isReused: true });
-    expect(await idle.talk()).toBe(framed('websocket', COMPLETED));
-    expect(await idle.wake()).toMatchObject({ body: framed('sse', COMPLETED) });
-    expect(await endedTurns(idle.rig, 5)).toMatchObject(Array(5).fill({ status: 'completed' }));
-  },
-  2 * IDLE_MS,
-);

@@ -5,6 +5,7 @@ import { startSimulator } from '@blackbox/simulator/server';
 import { story } from '@blackbox/simulator/story';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { agreedDecision, testDrills } from './fixtures/drill.ts';
+import { testIdleConnections } from './fixtures/idle.ts';
 import { makeCertificates } from './fixtures/network.ts';
 import { startRig, TRANSPORTS } from './fixtures/rig.ts';
 import { endedTurns } from './fixtures/wire.ts';
@@ -75,3 +76,5 @@ test("LM Studio's warm-up is a prewarm, and makes no session", async () => {
   expect(await endedTurns(rig)).toMatchObject([{ purpose: 'prewarm' }]);
   expect((await rig.json('sessions')).sessions).toEqual([]);
 });
+
+testIdleConnections();

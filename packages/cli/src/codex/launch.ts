@@ -45,6 +45,8 @@ export interface Launch {
   routes: Record<string, Route>;
   windows: ContextWindows;
   providers: RoutedProvider[];
+  /** Why Codex is about to reject its config, where it is. */
+  rejection?: string;
   /** How to start Codex so that it uses the routes. `args` replaces the request's, for a resumed attempt. */
   through(baseUrlOf: (routeName: string) => string, args?: string[]): Invocation;
 }
@@ -69,7 +71,8 @@ export async function planLaunch(request: LaunchRequest): Promise<Launch> {
     const config = await loadConfig(codex, { tokens, project, isHeadless: commandLine.mode === 'headless' });
     return { ...facts, ...(await routed(request, codex, config, tokens)) };
   } catch (error) {
-    if (codexWillReject(error, tokens)) return { ...facts, ...untouched(request) };
+    const rejection = error instanceof UnreadableConfig ? error.message : 'Codex rejects its config';
+    if (codexWillReject(error, tokens)) return { ...facts, ...untouched(request), rejection };
     throw error instanceof InvalidConfig ? new CannotRecord('this run', error.message) : error;
   }
 }

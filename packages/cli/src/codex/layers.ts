@@ -21,7 +21,7 @@ export function readLayer(path: string): Layer {
     return { source: path, settings: parseToml(readFileSync(path, 'utf8')) };
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return { source: path, settings: {} };
-    throw new UnreadableConfig(path);
+    throw new UnreadableConfig(`${path} cannot be read as TOML in UTF-8`);
   }
 }
 

@@ -38,6 +38,8 @@ export async function configCodex(
     cacheFolder: home.cache,
     detour: detourOf(readRoute(home), settings),
   });
+  if (launch.rejection)
+    throw new UserError(`${launch.rejection}. Correct it; starting \`codex\` shows the mistake.`, EXIT.usage);
   const { shownArgs, addedEnv } = launch.through((name) => routeBaseUrl(port, 'RUN', name));
   // One of them hands on the user's own URL for a local server.
   const environment = Object.fromEntries(

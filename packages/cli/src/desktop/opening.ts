@@ -80,9 +80,7 @@ export async function readCodex(
     };
   } catch (error) {
     if (!(error instanceof UnreadableConfig)) throw error;
-    throw new UserError(
-      `${error.message} cannot be read as TOML. Correct it; starting \`codex\` shows the line.`,
-    );
+    throw new UserError(`${error.message}. Correct it; starting \`codex\` shows the line.`);
   }
 }
 

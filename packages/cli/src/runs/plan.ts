@@ -1,7 +1,7 @@
-import { readTextIfPresent } from '@blackbox/core/home/files';
 import { EXIT, UserError } from '@blackbox/core/model/errors';
 import type { Receipt } from '@blackbox/core/model/run';
 import { isSuccess } from '@blackbox/core/runs/verdict';
+import { readNamedFile } from './named-file.ts';
 
 export interface PlanItem {
   label: string;
@@ -13,11 +13,7 @@ export interface PlanItem {
 
 /** One label a line. Blank lines, and space around a label, do not count. */
 export function readPlan(path: string): string[] {
-  const text = readTextIfPresent(path);
-  if (text === null) throw new UserError(`There is no plan at ${path}.`, EXIT.usage);
-  if (/[\0\ufffd]/.test(text))
-    throw new UserError(`The plan ${path} is not UTF-8 text. Save it again as UTF-8.`, EXIT.usage);
-
+  const text = readNamedFile('plan', path);
   const labels = new Set(
     text
       .split(/[\r\n]+/)

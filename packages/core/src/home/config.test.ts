@@ -36,6 +36,19 @@ test.each([
   });
 });
 
+test.each([
+  ['90', '500_000'],
+  ['"1m 30s"', '"500,000"'],
+  ["'1.5 Minutes'", '"500K"'],
+  ['" 90 sec "', '"0.5m"'],
+  ['90.0', '5e5'],
+])('a duration written %s and a count written %s are read', (duration, count) => {
+  expect(read(`thresholds.recorder_idle = ${duration}\nguard.run.max_tokens = ${count}`)).toEqual({
+    thresholds: { recorder_idle: 90_000 },
+    guard: { run: { max_tokens: 500_000 } },
+  });
+});
+
 test('the environment beats the file, unless it is empty', () => {
   expect(read(CLEAN, { BLACKBOX_API_PORT: ' 9600 ' }).api_port).toBe(9600);
   expect(read(CLEAN, { BLACKBOX_API_PORT: '' }).api_port).toBe(9500);
@@ -52,6 +65,8 @@ test.each([
   ['api_port = 70000', /config\.toml: api_port is 70000\. It must be a port/],
   ['[thresholds]\nrecorder_idle = 5m', /config\.toml, line 2: .*needs quotes/],
   ['upstream = "ftp://me:secret@host/?key=secret"', /upstream is "ftp:\/\/host\/\?key="/],
+  ['api_port =\u00a09500', /line 1: .*unusual space/],
+  ['\nretention = “90d”', /line 2: .*curly quote/],
   [Buffer.from('api_port = 1', 'utf16le'), /Save it again as UTF-8/],
 ])('the mistake in %j is named', (text, message) => {
   expect(() => read(text)).toThrow(message);

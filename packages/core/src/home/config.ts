@@ -35,11 +35,18 @@ function parseToml(path: string): unknown {
     // The library's own message goes on to quote the lines around the mistake, which can hold a secret.
     const reason = messageOf(error).split('\n')[0];
     const place = error instanceof TomlError ? `${path}, line ${error.line}` : `Cannot read ${path}`;
-    const advice = /numeric literal|invalid value/.test(reason ?? '')
-      ? ' Text needs quotes, as in "5m".'
-      : '';
-    throw new UserError(`${place}: ${reason}.${advice}`, EXIT.usage);
+    throw new UserError(`${place}: ${reason}.${adviceOnSyntax(error)}`, EXIT.usage);
   }
+}
+
+function adviceOnSyntax(error: unknown): string {
+  if (!(error instanceof TomlError)) return '';
+  // Text copied from a page or a word processor brings these, and they look like what they replace.
+  const line =
+    error.codeblock.split('\n').find((text) => text.trimStart().startsWith(`${error.line}:`)) ?? '';
+  if (/[\u00a0\u200b“”‘’]/.test(line))
+    return ' That line has a curly quote or an unusual space: type it anew.';
+  return /numeric literal|invalid value/.test(error.message) ? ' Text needs quotes, as in "5m".' : '';
 }
 
 function checked(values: unknown, nameOf: (key: string) => string): Config {

@@ -10,6 +10,7 @@ const DECIMAL = String.raw`(?:\d+(?:\.\d+)?|\.\d+)`;
 const DURATION = new RegExp(`^(${DECIMAL} *(${TIME_UNIT}) *)+$`, 'i');
 const SECONDS = new RegExp(`^${DECIMAL}$`);
 const RATIO = new RegExp(`^(${DECIMAL}) *(%?)$`);
+const SIZE = new RegExp(`^(${DECIMAL}) *([kmgt])(i?)b?$`, 'i');
 const NUMBER = String.raw`([1-9]\d{0,2}(?:,\d{3})+|\d[\d_]*)?(\.\d+)?`;
 const COUNT = new RegExp(`^(?=\\.?\\d)${NUMBER} *([kmb]?)$`, 'i');
 const DOLLARS = new RegExp(`^\\$? *(?=\\.?\\d)${NUMBER} *(usd)?$`, 'i');
@@ -41,9 +42,9 @@ export function readCount(value: string | number): number | null {
 
 /** Bytes, from `500KB`, `20 MB` or `1.5GiB`. A bare number could be any of those, and is refused. */
 export function readSize(value: string | number): number | null {
-  const [, amount, prefix = '', binary] = /^(\d*\.?\d+) *([kmgt])(i?)b?$/i.exec(String(value).trim()) ?? [];
+  const [, amount, prefix = '', binary] = SIZE.exec(String(value).trim()) ?? [];
   const bytes = Number(amount) * (binary ? 1024 : 1000) ** ('kmgt'.indexOf(prefix.toLowerCase()) + 1);
-  return bytes >= 1000 ? Math.round(bytes) : null;
+  return bytes >= 1000 && Number.isFinite(bytes) ? Math.round(bytes) : null;
 }
 
 export function readDollars(value: string | number): number | null {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { zoneNamed } from './calendar.ts';
 import { cases, textOfPieces } from './properties.fixture.ts';
-import { readAge, readCount, readDollars, readDuration, readRatio } from './quantities.ts';
+import { readAge, readCount, readDollars, readDuration, readRatio, readSize } from './quantities.ts';
 import { readWhen } from './when.ts';
 
 const NUMBERS = ['0', '1', '12', '000', '9'.repeat(40), '9'.repeat(400), '.', ',', '_', ' ', '-'];
@@ -12,7 +12,7 @@ test('any text is an amount that can be counted with, or none', () => {
   fc.assert(
     fc.property(
       text,
-      fc.constantFrom(readDuration, readAge, readCount, readDollars, readRatio),
+      fc.constantFrom(readDuration, readAge, readCount, readDollars, readRatio, readSize),
       (typed, read) => {
         const amount = read(typed) ?? 0;
         expect(Number.isFinite(amount) && amount >= 0).toBe(true);

@@ -182,6 +182,13 @@ test('a long event that is too deep is a gap, and a short one still gives its ca
   expect(read(50_000)).toMatchObject({ hasGaps: false, toolCalls: [{ tool: 'web_search' }] });
 });
 
+test('a script of too many tokens is left unread', () => {
+  const script = (count: number) =>
+    `${Array.from({ length: count }, (_, index) => `let a${index};`).join('')}tools.a()`;
+  expect(innerCalls(script(1000))).toHaveLength(1);
+  expect(innerCalls(script(20_000))).toEqual([]);
+});
+
 // Where time grows with the square of the size, each of these takes many minutes.
 
 test('a stream that begins with endless white space is still followed', () => {

@@ -10,17 +10,24 @@ export interface InnerCall {
 }
 
 const LARGEST_PARSED_SCRIPT = 256 * 1024;
+// The parser compares each declared name with all before it: 25,000 of them take seconds.
+const MOST_SCRIPT_TOKENS = 10_000;
 
 /** The tool calls that stand in a script, each once, however often it may run. None for a script that is no JavaScript. */
 export function innerCalls(script: string): InnerCall[] {
   if (script.length > LARGEST_PARSED_SCRIPT) return [];
   const calls: InnerCall[] = [];
+  let tokens = 0;
 
   try {
     const program = parse(script, {
       ecmaVersion: 'latest',
       sourceType: 'module',
       allowReturnOutsideFunction: true,
+      onToken() {
+        tokens += 1;
+        if (tokens > MOST_SCRIPT_TOKENS) throw new RangeError('Too many tokens');
+      },
     });
     simple(program, {
       CallExpression(node) {

@@ -27,7 +27,7 @@ function explain(error: unknown): Outcome {
   if (error instanceof UserError && NO_CODEX.includes(error.exitCode)) return skipped('Codex does not run.');
   if (error instanceof InvalidConfig) return rejected(error.message);
   if (error instanceof UnreadableConfig)
-    return failed(`${error.message} cannot be read as TOML.`, 'Correct it; starting `codex` shows the line.');
+    return failed(`${error.message}.`, 'Correct it; starting `codex` shows the line.');
   throw error;
 }
 
