@@ -111,6 +111,15 @@ describe.each(CODEX_VERSIONS)('Codex %s', (codexVersion) => {
     });
   });
 
+  test('a review counts once, in the session that asked for it', async () => {
+    const rig = await startRig(() => says('Nothing to fix.'), { codexVersion });
+    await rig.blackbox(['run', 'codex', 'exec', 'review', 'Look it over.']);
+
+    expect((await rig.json('usage', '--by', 'session')).rows).toMatchObject([
+      { key: threadIdOf(sessionFiles(rig)[0]), totals: rig.simulator.served },
+    ]);
+  });
+
   test('totals and cost agree with ccusage on a plain session', async () => {
     const rig = await startRig(story([runs('ls'), addsFile('a.txt', 'a'), says('Done.')]), {
       codexVersion,

@@ -15,6 +15,7 @@ export function matchTurns(inFile: FileTurn[], recorded: Turn[]): Match {
   const match: Match = { unseen: [], recovered: [], deferred: 0 };
   const flyingSince = recorded.find(({ status }) => status === 'in_flight')?.started_at ?? Infinity;
   const prompts = new Set(recorded.map(({ prompt_id }) => prompt_id));
+  const byId = new Map(recorded.map((turn) => [turn.response_id, turn]));
   // The recorded turns that had started by a line's time, and that no earlier line stands for.
   const unclaimed: Turn[] = [];
   let started = 0;
@@ -30,7 +31,7 @@ export function matchTurns(inFile: FileTurn[], recorded: Turn[]): Match {
       // The file has one line for a prompt that failed, where the wire has every attempt.
       if (!prompts.has(turn.prompt_id)) match.unseen.push(turn);
     } else {
-      const twin = claim(unclaimed, turn);
+      const twin = claim(unclaimed, turn) ?? startedLater(byId, turn);
       if (!twin) match.unseen.push(turn);
       else if (turn.usage && !twin.usage) match.recovered.push([twin, turn]);
     }
@@ -45,13 +46,20 @@ function claim(unclaimed: Turn[], turn: FileTurn): Turn | undefined {
   return index === -1 ? undefined : unclaimed.splice(index, 1)[0];
 }
 
-function isSameResponse(recorded: Turn, { response_id: id, usage, purpose }: FileTurn): boolean {
-  if (id !== null && recorded.response_id !== null) return id === recorded.response_id;
-  if (!usage) return recorded.purpose === purpose;
-  return (
-    recorded.usage?.input_tokens === usage.input_tokens &&
-    recorded.usage.output_tokens === usage.output_tokens
-  );
+/** With the clock set back, a response is written down before it starts. Some servers repeat ids, so usage must agree. */
+function startedLater(byId: Map<string | null, Turn>, turn: FileTurn): Turn | undefined {
+  const twin = turn.response_id === null ? undefined : byId.get(turn.response_id);
+  return twin && twin.started_at > turn.at && hasSameUsage(twin, turn) ? twin : undefined;
+}
+
+function isSameResponse(recorded: Turn, turn: FileTurn): boolean {
+  if (turn.response_id !== null && recorded.response_id !== null)
+    return turn.response_id === recorded.response_id;
+  return turn.usage ? hasSameUsage(recorded, turn) : recorded.purpose === turn.purpose;
+}
+
+function hasSameUsage({ usage: onWire }: Turn, { usage: inFile }: FileTurn): boolean {
+  return onWire?.input_tokens === inFile?.input_tokens && onWire?.output_tokens === inFile?.output_tokens;
 }
 
 /** The recorder died during the turn, or could not read its reply. */

@@ -2,9 +2,10 @@ import { costsOf, type Prices } from '../model/prices.ts';
 import { isWork, type Turn } from '../model/turn.ts';
 import { addTotals } from '../model/usage.ts';
 import type { FileTurn } from '../rollout/file-turns.ts';
+import { timeInId } from '../rollout/lines.ts';
 import type { FileHistory } from '../rollout/read-file.ts';
 import type { Database } from '../store/database.ts';
-import { amendTurn, turnsOfSession } from '../store/facts.ts';
+import { amendTurn, sessionOfThread, turnsOfSession } from '../store/facts.ts';
 import { importedOf, saveFileStamp, saveImported } from '../store/imports.ts';
 import { prunedSpan } from '../store/prune.ts';
 import { saveQuota } from '../store/quota.ts';
@@ -33,7 +34,8 @@ export class Merger {
   }
 
   merge(read: ReadFile): void {
-    const { file, history, sessionId } = read;
+    const { file, history } = read;
+    const sessionId = this.#sessionOnWire(history) ?? read.sessionId;
     // On the wire, a subagent of an older Codex can be a session of its own.
     const sessionIds = [...new Set([sessionId, history.thread.id])];
     const recorded = sessionIds
@@ -42,12 +44,22 @@ export class Merger {
     const fresh = this.#notImported(history, sessionIds);
     const { unseen, recovered, deferred } = matchTurns(fresh, recorded);
 
-    if (unseen.length > 0) this.#add(read, unseen);
+    if (unseen.length > 0) this.#add({ ...read, sessionId }, unseen);
     for (const [turn, inFile] of recovered) this.#recover(turn, inFile);
     this.report.already_recorded += fresh.length - unseen.length - deferred;
 
     const isDone = deferred === 0 && !history.mayRecover;
     saveFileStamp(this.#database, file.path, isDone ? file.stamp : null, sessionId);
+  }
+
+  /** Where a file does not name its session, the one that was guessed gives way to the one that the recorder saw. */
+  #sessionOnWire({ thread, turns }: FileHistory): string | null {
+    const bornAt = timeInId(thread.id);
+    const last = turns.at(-1);
+    if (thread.session_id !== null || bornAt === null || !last) return null;
+
+    const sessionId = sessionOfThread(this.#database, thread.id, bornAt, last.at);
+    return sessionId === thread.id ? null : sessionId;
   }
 
   #recordedIn(sessionId: string): Turn[] {
@@ -90,8 +102,10 @@ export class Merger {
 
   #recover(turn: Turn, { usage }: FileTurn): void {
     const before = { ...turn };
-    Object.assign(turn, { usage, status: turn.status === 'unknown' ? 'completed' : turn.status });
-    amendTurn(this.#database, before, Object.assign(turn, costsOf(turn, this.#prices)));
+    turn.usage = usage;
+    if (turn.status === 'unknown') turn.status = 'completed';
+    Object.assign(turn, costsOf(turn, this.#prices));
+    amendTurn(this.#database, before, turn);
     this.report.recovered += 1;
   }
 }

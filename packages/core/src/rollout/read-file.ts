@@ -5,7 +5,7 @@ import { visitFile } from './file-lines.ts';
 import { type FileTurn, FileTurns } from './file-turns.ts';
 import { glanceAt, type Line, parseLine } from './lines.ts';
 import { RESULT_KINDS } from './results.ts';
-import { type FileThread, threadOf } from './thread.ts';
+import { type FileThread, idInName, threadOf } from './thread.ts';
 
 export interface FileHistory {
   thread: FileThread;
@@ -112,10 +112,17 @@ class FileReader {
       return;
     }
     if (!this.#owner) {
-      const thread = threadOf(this.#path, line.kind === 'session_meta' ? line.payload : {});
+      const thread = threadOf(this.#path, this.#isOwnMeta(line) ? line.payload : {});
       this.#owner = { thread, turns: new FileTurns(thread, this.#hash ?? NO_HASH) };
     }
     this.#owner.turns.read(line);
+  }
+
+  /** Where the first line of a fork or a subagent is damaged, the next `session_meta` is its parent's. */
+  #isOwnMeta({ kind, payload }: Line): boolean {
+    if (kind !== 'session_meta') return false;
+    const named = idInName(this.#path);
+    return this.#damaged.length === 0 || named === null || named === payload.id;
   }
 }
 

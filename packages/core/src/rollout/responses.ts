@@ -22,6 +22,8 @@ export class ResponseCounter {
   /** The text of the last echo, which has the totals too. It is parsed only if they are needed. */
   #echo: string | null = null;
   #awaitsEcho = false;
+  /** The usage of the last record. Its echo can come late, or more than once. */
+  #inLastRecord: Usage | null = null;
 
   constructor(threadId: string) {
     this.#threadId = threadId;
@@ -53,7 +55,8 @@ export class ResponseCounter {
     if (this.#copiedAt === null) return;
 
     // Copies get new timestamps but keep their prompt's id, which is older than this thread.
-    const [promptAt, bornAt] = [timeInId(idOf(payload.turn_id) ?? ''), timeInId(this.#threadId)];
+    const promptAt = timeInId(idOf(payload.turn_id) ?? '');
+    const bornAt = timeInId(this.#threadId);
     const hasIds = promptAt !== null && bornAt !== null;
     this.#isCopyProven ||= hasIds;
     const isOwn = hasIds
@@ -66,6 +69,7 @@ export class ResponseCounter {
   inRecord(record: JsonObject): Usage | null {
     const usage = usageIn(record.usage);
     this.#awaitsEcho = usage !== null;
+    this.#inLastRecord = usage;
     const owner = idOf(record.thread_id);
     if (owner === this.#threadId) this.#copiedAt = null;
     return (owner ?? this.#threadId) === this.#threadId && !this.isInCopy ? usage : null;
@@ -74,13 +78,16 @@ export class ResponseCounter {
   /** The usage in a `token_count`: all that an older Codex writes, and in a newer one an echo of the record. */
   inCount(count: JsonObject): Usage | null {
     const info = asObject(count.info);
-    const [before, total, isEcho] = [this.#lastTotal(), usageIn(info.total_token_usage), this.#awaitsEcho];
+    const before = this.#lastTotal();
+    const total = usageIn(info.total_token_usage);
+    const followsRecord = this.#awaitsEcho;
     this.#awaitsEcho = false;
     if (total && before && isSameUsage(total, before)) return null;
 
     const usage = usageIn(info.last_token_usage) ?? (total && growth(before, total));
     if (!usage) return null;
     this.#total = total;
+    const isEcho = followsRecord || (this.#inLastRecord !== null && isSameUsage(usage, this.#inLastRecord));
     // Codex also writes its estimate of a context's size here, with no input and no output.
     const isResponse = usage.total_tokens > 0 && !isEcho && !(this.#lacksBaseline && !before);
     return isResponse && !this.isInCopy ? usage : null;

@@ -7,7 +7,7 @@ import { idOf, purposeOfThread } from '../wire/identity.ts';
 /** Whose session file it is. */
 export interface FileThread {
   id: string;
-  /** `null` for a subagent of an older Codex, which names only its parent. */
+  /** `null` where the file does not say: an older Codex's subagent names only its parent. */
   session_id: string | null;
   parent_id: string | null;
   depth: number;
@@ -23,21 +23,28 @@ const DEEPEST_AGENT = 100;
 /** From a file's first `session_meta`. Where that is missing, the file's name still has the thread's id. */
 export function threadOf(path: string, meta: JsonObject): FileThread {
   const name = basename(path).replace(/\.jsonl(\.zst)?$/, '');
-  const id = idOf(meta.id) ?? /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/.exec(name)?.[0] ?? shortName(name);
+  const id = idOf(meta.id) ?? idInName(path) ?? shortName(name);
   const { subagent, internal } = asObject(meta.source);
   const spawn = asObject(asObject(subagent).thread_spawn);
-  const parent = idOf(meta.parent_thread_id ?? spawn.parent_thread_id);
+  // The reviewer of Codex 0.135 names its parent only as the thread that it was forked from.
+  const forkedFrom = subagent ? meta.forked_from_id : null;
+  const parent = idOf(meta.parent_thread_id ?? spawn.parent_thread_id ?? forkedFrom);
+  const isRoot = parent === null && !subagent;
   // A spawned agent's source also holds names that the model chose, which must not be taken for its kind.
   const kind = asText(subagent) ?? asText(asObject(subagent).other) ?? asText(internal) ?? '';
   const depth = asNumber(spawn.depth) ?? -1;
 
   return {
     id,
-    session_id: idOf(meta.session_id) ?? (parent === null ? id : null),
+    session_id: idOf(meta.session_id) ?? (isRoot ? idOf(meta.id) : null),
     parent_id: parent,
     depth: Number.isInteger(depth) && depth >= 0 && depth <= DEEPEST_AGENT ? depth : Number(parent !== null),
     purpose: purposeOfThread(`${asText(meta.thread_source)} ${kind}`, parent !== null),
     cwd: asText(meta.cwd)?.slice(0, LONGEST_PATH) ?? null,
     headless: meta.source === 'exec',
   };
+}
+
+export function idInName(path: string): string | null {
+  return /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/.exec(basename(path))?.[0] ?? null;
 }

@@ -55,6 +55,21 @@ export function turnsOfSession(database: Database, sessionId: string): Turn[] {
   return database.records('SELECT record FROM turns WHERE session_id = ? ORDER BY id', sessionId);
 }
 
+/** The session in which the recorder saw a thread start a turn between two times. Turn ids follow the clock. */
+export function sessionOfThread(
+  database: Database,
+  threadId: string,
+  from: number,
+  until: number,
+): string | null {
+  const row = database.get<{ session_id: string }>(
+    `SELECT session_id FROM turns WHERE id BETWEEN ? AND ?
+       AND record ->> 'thread_id' = ? AND record ->> 'transport' IS NOT NULL`,
+    ...[from * 1000, until * 1000, threadId],
+  );
+  return row?.session_id ?? null;
+}
+
 export function saveProgress(database: Database, turn: Turn): void {
   database.run('UPDATE turns SET record = ? WHERE id = ? AND in_flight', JSON.stringify(turn), turn.id);
 }

@@ -43,11 +43,12 @@ interface Row extends Totals {
   diagnosis: string | null;
 }
 
-/** Totals are not written here: turns add to them. */
+/** Totals are not written here: turns add to them. What an import has learnt of a live session stays. */
 export function saveSession(database: Database, session: Session, exited: boolean): void {
   database.run(
     `INSERT INTO sessions (id, project, started_at, last_at, visible, exited, diagnosis) VALUES (?, ?, ?, ?, ?, ?, ?)
-     ON CONFLICT DO UPDATE SET project = excluded.project, last_at = excluded.last_at, visible = excluded.visible,
+     ON CONFLICT DO UPDATE SET project = coalesce(excluded.project, project), visible = max(visible, excluded.visible),
+       last_at = iif(imported, max(last_at, excluded.last_at), excluded.last_at),
        exited = excluded.exited, diagnosis = excluded.diagnosis`,
     ...[session.id, session.project, session.startedAt, session.diagnosis.activity.last_at],
     ...[Number(session.visible), Number(exited), JSON.stringify(session.diagnosis)],
