@@ -12,6 +12,7 @@ import {
   positiveCount,
   SESSION_ARGUMENT,
 } from './options.ts';
+import { write } from './output/terminal.ts';
 import { addRulesCommands, rulesOption } from './rules-commands.ts';
 import { addRunFlags } from './run-flags.ts';
 
@@ -24,6 +25,11 @@ export function createProgram(): Command {
     .version(VERSION)
     .enablePositionalOptions()
     .showHelpAfterError('Add --help to see what it takes.')
+    .configureOutput({
+      writeOut: (text) => write(process.stdout, text),
+      writeErr: (text) => write(process.stderr, text),
+    })
+    .configureHelp({ commandDescription: (command) => command.description() || sentence(command.summary()) })
     .exitOverride();
 
   addRecording(program.commandsGroup('Record:'));
@@ -32,7 +38,14 @@ export function createProgram(): Command {
   addHistory(program.commandsGroup('History:'));
   addSetUp(program.commandsGroup('Set up:'));
   addCompletion(program);
-  return program.helpCommand(false);
+  // Set last, since a command inherits what is set when it is added.
+  return program
+    .helpCommand('help [command]', "show a command's flags")
+    .showHelpAfterError('`blackbox --help` lists the commands. To start Codex: `blackbox run codex`.');
+}
+
+function sentence(summary: string): string {
+  return `${summary.charAt(0).toUpperCase()}${summary.slice(1)}.`;
 }
 
 function addRecording(program: Command): void {
@@ -45,6 +58,7 @@ function addRecording(program: Command): void {
     .argument('<codex>', '`codex`, or the path of one')
     .argument('[arguments...]', "Codex's own")
     .passThroughOptions()
+    .showHelpAfterError("Codex's own flags go after `codex`. `blackbox run --help` lists those before it.")
     .action(async (codex, args, options) => (await import('./commands/run.ts')).run(codex, args, options));
 
   program

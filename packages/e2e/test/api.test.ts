@@ -153,7 +153,7 @@ describe('the views', () => {
   test('a bad parameter is named with its value, and the next question is answered', async () => {
     const rig = await openRig();
     const refusals = [
-      ['/api/sessions/nothing', 404, '"nothing" is the start of no session id'],
+      ['/api/sessions/nothing', 404, `No session's id starts with "nothing"`],
       ['/api/sessions/last', 404, 'No session has been recorded'],
       ['/api/sessions/last?format=pdf', 400, 'format is "pdf"'],
       ['/api/events?after=-1', 400, 'after is "-1"'],

@@ -19,11 +19,11 @@ export function findExecutable(command: string, env: NodeJS.ProcessEnv, cwd: str
     const remedy = isFile(present) ? 'Make it executable with chmod +x' : 'Name a program, not a folder';
     throw new UserError(`Cannot run ${present}. ${remedy}.`, EXIT.notRunnable);
   }
-  throw new UserError(
-    `Cannot find "${command}"${isPath ? '' : ' on PATH'}. ` +
-      'Install Codex with `npm install -g @openai/codex`, or give its full path.',
-    EXIT.notFound,
-  );
+  const advice =
+    isPath || command.includes('codex')
+      ? 'Install Codex with `npm install -g @openai/codex`, or give its full path.'
+      : 'Name Codex first: `blackbox run codex exec "…"`, or `blackbox run codex` for the TUI.';
+  throw new UserError(`Cannot find "${command}"${isPath ? '' : ' on PATH'}. ${advice}`, EXIT.notFound);
 }
 
 function isFile(path: string): boolean {

@@ -13,6 +13,7 @@ import type { JsonOption } from '../options.ts';
 import { table } from '../output/table.ts';
 import { inert, print, printJson, say } from '../output/terminal.ts';
 import { loadSettings } from '../settings.ts';
+import { refuseMistypedFlags } from '../spelling.ts';
 import { findRecorder } from '../stack/client.ts';
 import { tryPort } from '../stack/ports.ts';
 import { wishedPorts } from '../stack/recorder.ts';
@@ -21,6 +22,7 @@ export async function configCodex(
   args: string[],
   options: JsonOption & { desktop?: boolean },
 ): Promise<void> {
+  refuseMistypedFlags(args, ['--desktop', '--json']);
   if (options.desktop && args.length > 0)
     throw new UserError("Codex Desktop takes no arguments of Codex's. Drop them, or --desktop.", EXIT.usage);
 

@@ -3,11 +3,13 @@ import { EXIT } from '@blackbox/core/model/errors';
 import { type CheckResult, examine } from '../doctor/examine.ts';
 import type { JsonOption } from '../options.ts';
 import { colorsFor, inert, print, printJson } from '../output/terminal.ts';
+import { refuseMistypedFlags } from '../spelling.ts';
 
 const STATUS_COLORS = { ok: 'green', skipped: 'dim', warning: 'yellow', failed: 'red' } as const;
 const STATUS_WIDTH = 9;
 
 export async function doctor(codexArgs: string[], { json }: JsonOption): Promise<void> {
+  refuseMistypedFlags(codexArgs, ['--json']);
   const checks = await examine(findHome(), codexArgs);
   const ok = checks.every(({ status }) => status !== 'failed');
 

@@ -48,7 +48,7 @@ export async function prune({ olderThan, dryRun = false, json }: Options): Promi
       decisions,
     });
   else if (sessions + runs + captures + decisions === 0)
-    print(`Nothing has been over for more than ${formatDuration(age)}.`);
+    print(`Nothing to prune: no session ended more than ${formatDuration(age)} ago.`);
   else
     print(
       `${dryRun ? 'Would delete' : 'Deleted'} ${what}. Their totals stay in \`blackbox usage\`.${audited}`,

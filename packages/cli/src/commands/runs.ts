@@ -30,7 +30,7 @@ export function runs(files: string[], options: Options): void {
   const hasMore = found.length > shown.length;
   if (options.json) printJson({ schema: 1, runs: shown, has_more: hasMore });
   else if (shown.length === 0) say('No run fits. `blackbox run codex` makes one.');
-  else print(table(columns(), shown));
+  else print(table(columns(shown), shown));
   if (hasMore && !options.json) say(`These are the latest ${shown.length}; --limit shows more.`);
 }
 
@@ -76,29 +76,34 @@ function problemWith({ outcome, runs: made }: PlanItem): string {
   return `no success in ${plural(made.length, 'run')}; the last was ${latest.verdict}${latest.cause ? ` (${latest.cause})` : ''}`;
 }
 
-function columns(): Column<Receipt>[] {
+function columns(receipts: Receipt[]): Column<Receipt>[] {
   const colors = colorsFor(process.stdout);
-  return [
+  const hasLabels = receipts.some(({ label }) => label !== null);
+  const all: (Column<Receipt> | false)[] = [
     {
       title: 'STARTED',
       cell: (run) => `${formatDuration(Math.max(1000, Date.now() - Date.parse(run.started_at)))} ago`,
       align: 'right',
+      worth: 7,
     },
-    { title: 'LABEL', cell: (run) => run.label ?? basename(String(run.project)) },
+    { title: 'PROJECT', cell: (run) => basename(String(run.project)), widest: 24, worth: 4 },
+    hasLabels && { title: 'LABEL', cell: (run) => run.label ?? '-' },
     {
       title: 'VERDICT',
       cell: (run) => run.verdict,
       paint: (text, run) => (isSuccess(run.verdict) ? colors.green(text) : colors.red(text)),
     },
-    { title: 'CAUSE', cell: (run) => String(run.cause ?? '-') },
-    { title: 'EXIT', cell: (run) => String(run.exit_code ?? '-'), align: 'right' },
-    { title: 'TOOK', cell: (run) => formatDuration(run.timings.total_ms), align: 'right' },
-    { title: 'TOKENS', cell: (run) => formatCount(run.totals.total_tokens), align: 'right' },
+    { title: 'CAUSE', cell: (run) => String(run.cause ?? '-'), worth: 8 },
+    { title: 'EXIT', cell: (run) => String(run.exit_code ?? '-'), align: 'right', worth: 3 },
+    { title: 'TOOK', cell: (run) => formatDuration(run.timings.total_ms), align: 'right', worth: 2 },
+    { title: 'TOKENS', cell: (run) => formatCount(run.totals.total_tokens), align: 'right', worth: 5 },
     {
       title: 'COST',
       cell: (run) => (run.totals.total_tokens > 0 ? formatCost(run.totals) : '-'),
       align: 'right',
+      worth: 1,
     },
-    { title: 'SESSION', cell: (run) => String(run.session_id ?? '-').slice(0, 18) },
+    { title: 'SESSION', cell: (run) => String(run.session_id ?? '-').slice(0, 18), worth: 6 },
   ];
+  return all.filter((column) => column !== false);
 }

@@ -39,7 +39,7 @@ export async function up(options: UpOptions): Promise<void> {
   } satisfies RecorderChange);
 
   const proxyUrl = `http://${LOOPBACK}:${recorder.ports.proxy}`;
-  printPlace('Recorder', state.open_to ? `${proxyUrl}/v1 forwards to ${state.open_to}` : proxyUrl);
+  printPlace('Proxy', state.open_to ? `${proxyUrl}/v1 forwards to ${state.open_to}` : proxyUrl);
   printPlace('Dashboard', `${recorder.apiUrl} (\`blackbox open\` signs you in)`);
   printPlace('Metrics', `${recorder.apiUrl}/metrics`);
   printPlace('Records', home.folder);

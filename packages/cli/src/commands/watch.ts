@@ -26,8 +26,11 @@ export async function watch(wanted: string | undefined, options: Options): Promi
     );
 
   const { run: runId, after, history } = options;
+  let hasShownAny = false;
   for await (const event of follow({ sessionId, runId, after, history, isOver: () => !options.follow })) {
     const line = options.json ? jsonText({ schema: 1, ...event }) : eventLine(event, showSession, colors);
     if (!process.stdout.write(`${line}\n`)) await once(process.stdout, 'drain');
+    hasShownAny = true;
   }
+  if (!hasShownAny && !options.json) say('No stored event fits.');
 }

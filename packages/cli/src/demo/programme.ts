@@ -1,7 +1,7 @@
 import { EXIT, UserError } from '@blackbox/core/model/errors';
 import { GROUPS, type Group, ORDINARY_WORK } from '@blackbox/simulator/drills/catalogue';
 import type { Drill } from '@blackbox/simulator/drills/drill';
-import { closest } from 'fastest-levenshtein';
+import { nameMeant } from '../spelling.ts';
 
 const CLASSIC_FAULTS = [
   'do-nothing',
@@ -39,12 +39,12 @@ function drillNamed(typed: string): Drill {
     DRILLS.find(({ expected }) => expected?.cause.replaceAll('_', '-') === name);
   if (drill) return drill;
 
-  const nearest = closest(
+  const meant = nameMeant(
     name,
     DRILLS.map((drill) => drill.name),
   );
   throw new UserError(
-    `There is no scenario "${typed}". Did you mean ${nearest}? \`blackbox demo --list\` gives them all.`,
+    `There is no scenario "${typed}". ${meant ? `Did you mean ${meant}? ` : ''}\`blackbox demo --list\` gives them all.`,
     EXIT.usage,
   );
 }

@@ -39,7 +39,7 @@ export function terminalWidth(): number | null {
   return stated > 0 ? stated : process.stdout.columns || null;
 }
 
-function write(stream: NodeJS.WriteStream, text: string): void {
+export function write(stream: NodeJS.WriteStream, text: string): void {
   // A reader that has seen enough, as `head` does, is no error.
   if (stream.listenerCount('error') === 0) stream.on('error', () => {});
   stream.write(text);

@@ -131,9 +131,9 @@ function idWithPrefix(database: Database, prefix: string): string {
   if (first !== undefined && (ids.length === 1 || first === prefix)) return first;
 
   const problem = first
-    ? `fits several sessions, among them ${ids.join(', ')}`
-    : 'is the start of no session id';
-  throw new UserError(`"${prefix}" ${problem}. \`blackbox sessions\` lists them.`, EXIT.usage);
+    ? `"${prefix}" fits several sessions, among them ${ids.join(', ')}`
+    : `No session's id starts with "${prefix}"`;
+  throw new UserError(`${problem}. \`blackbox sessions\` lists them.`, EXIT.usage);
 }
 
 function idsWithPrefix(database: Database, prefix: string): string[] {
