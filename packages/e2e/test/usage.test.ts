@@ -76,7 +76,7 @@ test('unpriced turns and turns without usage are counted apart, never as $0', as
   expect(stdout).toMatch(/estimate at API prices.*leaves out 1 unpriced turn.*1 turn reported no usage/s);
 });
 
-test('a subscriber sees the API equivalent, and each window with its burn rate', async () => {
+test('a subscriber is told that cost is no bill, and sees each window with its burn rate', async () => {
   const rig = await emptyRig();
   const now = Date.now();
   storePast(rig, 'one', [{}]);
@@ -98,7 +98,7 @@ test('a subscriber sees the API equivalent, and each window with its burn rate',
     { used_percent: 0, resets_at: null, burn_percent_per_hour: null, runs_out_at: null },
   ]);
   const { stdout } = await rig.blackbox(['usage']);
-  expect(stdout).toContain('Cost is the API equivalent');
+  expect(stdout).toContain('a ChatGPT plan is not billed by the token');
   expect(stdout).toMatch(/^5h +60% .* resets in 3 h +30% an hour, runs out in 80 min$/m);
 });
 

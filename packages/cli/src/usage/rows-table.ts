@@ -23,7 +23,7 @@ export function rowsTable(
   limit: number | undefined,
   colors: Colors,
 ): string {
-  const { by, totals, quota } = report;
+  const { by, totals } = report;
   const lines = linesOf(report, database, limit);
   const most = lines.reduce((top, line) => (line.isSum ? top : Math.max(top, line.totals.total_tokens)), 1);
   const room = terminalWidth() ?? 120;
@@ -45,11 +45,7 @@ export function rowsTable(
     tokens('OUTPUT', 'output_tokens', 4),
     tokens('REASONING', 'reasoning_output_tokens', 3),
     tokens('TOTAL', 'total_tokens'),
-    figure(
-      quota.length > 0 ? 'API EQUIV' : 'COST',
-      (line) => (line.totals.total_tokens > 0 ? formatCost(line.totals) : '-'),
-      8,
-    ),
+    figure('COST', (line) => (line.totals.total_tokens > 0 ? formatCost(line.totals) : '-'), 8),
     figure('SHARE', (line) => formatPercent(line.totals.total_tokens / (totals.total_tokens || 1)), 1),
     {
       title: '',

@@ -78,6 +78,7 @@ function factsOf(report: Postmortem): Outline['facts'] {
   if (start === null) return [];
   const unknown =
     totals.turns_without_usage > 0 ? ` (${formatCount(totals.turns_without_usage)} with unknown usage)` : '';
+  const basis = totals.cost_usd === null ? '' : ' at API prices';
   const facts: [string, string | null][] = [
     ['Session', report.session_id ?? 'none: no model request was made'],
     ['State', decision.state + (decision.cause ? ` (${decision.cause})` : '')],
@@ -87,7 +88,7 @@ function factsOf(report: Postmortem): Outline['facts'] {
     ['Started', formatInstant(start)],
     ['Duration', formatDuration(report.time.total_ms) + (report.live ? ' so far' : '')],
     ['Tokens', `${formatCount(totals.total_tokens)} in ${plural(totals.turns, 'turn')}${unknown}`],
-    ['API price', totals.total_tokens > 0 ? formatCost(totals) : null],
+    ['Cost', totals.total_tokens > 0 ? formatCost(totals) + basis : null],
     ...captureFacts(report),
   ];
   return facts.filter((fact): fact is [string, string] => fact[1] !== null);

@@ -34,16 +34,12 @@ export function avoidableScope({ sessions_examined: examined }: AvoidableSpend, 
     : `in ${plural(examined, 'session')}`;
 }
 
-/** Only a ChatGPT plan reports quota windows. */
-export function costTitle(quota: QuotaWindow[]): string {
-  return quota.length > 0 ? 'API equivalent' : 'Cost';
-}
-
 export function costNotes(totals: Totals, quota: QuotaWindow[]): string[] {
   const { cost_usd, unpriced_turns, turns_without_usage } = totals;
+  // Only a ChatGPT plan reports quota windows.
   const basis =
     quota.length > 0
-      ? 'Cost is the API equivalent: a ChatGPT plan is not billed by the token.'
+      ? 'Cost is an estimate at API prices: a ChatGPT plan is not billed by the token.'
       : 'Cost is an estimate at API prices.';
   return [
     cost_usd !== null && basis,

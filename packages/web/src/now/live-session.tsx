@@ -47,7 +47,7 @@ export function LiveSession({ session, receivedAt }: { session: LiveSessionView;
           value={formatShortCount(totals.total_tokens)}
           note={plural(totals.turns, 'turn')}
         />
-        <Figure label="API price" value={costLabel(totals)} />
+        <Figure label="Cost" value={costLabel(totals)} />
         <Budget allowances={budget} />
       </dl>
       {cause !== null && (

@@ -18,7 +18,7 @@ export function Recent({ sessions, now }: { sessions: SessionSummary[]; now: num
               <th class="wide-only">Model</th>
               <th class="number wide-only">Turns</th>
               <th class="number">Tokens</th>
-              <th class="number wide-only">API price</th>
+              <th class="number wide-only">Cost</th>
               <th class="number wide-only">Last active</th>
             </tr>
           </thead>

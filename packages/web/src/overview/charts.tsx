@@ -8,7 +8,7 @@ import {
   formatShortCount,
 } from '@blackbox/core/model/format';
 import type { Totals } from '@blackbox/core/model/usage';
-import { costNotes, costTitle } from '@blackbox/core/usage/wording';
+import { costNotes } from '@blackbox/core/usage/wording';
 import { Chart } from '../parts/chart.tsx';
 import type { ChartProps } from '../parts/chart-options.ts';
 import { Choice } from '../parts/choice.tsx';
@@ -43,7 +43,7 @@ const MEASURES = [
 export function SpendChart({ view }: { view: OverviewView }) {
   const { periods, step, totals, quota } = view;
   const isCost = query.value.get('chart') === 'cost';
-  const title = isCost ? costTitle(quota) : 'Tokens';
+  const title = isCost ? 'Cost' : 'Tokens';
   const series = isCost
     ? [{ label: title, color: 'blue', values: periods.map((period) => period.totals.cost_usd) }]
     : TOKEN_LOOKS.map((look) => ({ ...look, values: periods.map((period) => look.countOf(period.totals)) }));

@@ -7,12 +7,11 @@ import {
   plural,
 } from '@blackbox/core/model/format';
 import { sumOf } from '@blackbox/core/postmortem/lists';
-import { costTitle } from '@blackbox/core/usage/wording';
-import { costLabel } from '../parts/names.ts';
+import { costLabel, costNote } from '../parts/names.ts';
 import { Stat, Stats } from '../parts/panel.tsx';
 
 export function Figures({ view }: { view: OverviewView }) {
-  const { totals, sessions, quota, periods, counts } = view;
+  const { totals, sessions, periods, counts } = view;
   const { duration_ms: duration, context_fill: fill } = view.spreads;
   const failed = sumOf(periods, (period) => period.failed);
   const idleRuns = counts.verdict.find(({ key }) => key === 'no_work')?.count ?? 0;
@@ -23,13 +22,7 @@ export function Figures({ view }: { view: OverviewView }) {
         value={<span title={formatCount(totals.total_tokens)}>{formatShortCount(totals.total_tokens)}</span>}
         note={`${formatPercent(totals.cached_input_tokens / (totals.input_tokens || 1))} of input cached`}
       />
-      <Stat
-        label={costTitle(quota)}
-        value={costLabel(totals)}
-        note={
-          totals.unpriced_turns > 0 ? `${plural(totals.unpriced_turns, 'turn')} unpriced` : 'at API prices'
-        }
-      />
+      <Stat label="Cost" value={costLabel(totals)} note={costNote(totals)} />
       <Stat label="Turns" value={formatCount(totals.turns)} note={`in ${plural(sessions, 'session')}`} />
       <Stat
         label="Failed turns"

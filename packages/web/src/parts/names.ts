@@ -1,4 +1,4 @@
-import { formatCost, formatDuration } from '@blackbox/core/model/format';
+import { formatCost, formatDuration, plural } from '@blackbox/core/model/format';
 import { inert } from '@blackbox/core/model/inert';
 import type { Totals } from '@blackbox/core/model/usage';
 import { projectName } from '@blackbox/core/postmortem/shareable';
@@ -22,4 +22,8 @@ export function agoLabel(milliseconds: number): string {
 /** In the reader's own time zone. */
 export function timeLabel(at: number, timeStyle: 'short' | 'medium' = 'short'): string {
   return new Date(at).toLocaleString(undefined, { dateStyle: 'medium', timeStyle });
+}
+
+export function costNote({ unpriced_turns }: Totals): string {
+  return unpriced_turns > 0 ? `${plural(unpriced_turns, 'turn')} unpriced` : 'at API prices';
 }

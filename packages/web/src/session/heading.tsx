@@ -9,7 +9,7 @@ import { inert } from '@blackbox/core/model/inert';
 import { formatOffset } from '@blackbox/core/postmortem/history';
 import { orDash } from '@blackbox/core/postmortem/section';
 import { Activity, elapsedSince } from '../parts/clock.tsx';
-import { costLabel, modelLabel, projectLabel, timeLabel } from '../parts/names.ts';
+import { costLabel, costNote, modelLabel, projectLabel, timeLabel } from '../parts/names.ts';
 import { Stat, Stats } from '../parts/panel.tsx';
 import { Advice, Standing, toneStyle } from '../parts/standing.tsx';
 import { useTitle } from '../shell/address.tsx';
@@ -80,11 +80,7 @@ export function Figures({ record }: { record: FlightRecord }) {
         }
         note="of the input"
       />
-      <Stat
-        label="API price"
-        value={costLabel(totals)}
-        note={totals.unpriced_turns > 0 && `${formatCount(totals.unpriced_turns)} without price`}
-      />
+      <Stat label="Cost" value={costLabel(totals)} note={costNote(totals)} />
       <Stat
         label="Context"
         value={ratio === null ? orDash(used || null, formatShortCount) : formatPercent(ratio)}

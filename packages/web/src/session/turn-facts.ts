@@ -56,7 +56,7 @@ function tokenFacts(turn: Turn): MaybeFact[] {
     ...TOKEN_LOOKS.map(({ label, countOf }): Fact => [label, formatCount(countOf(usage))]),
     ['Total', formatCount(usage.total_tokens)],
     ['Context', known(contextFill(turn), formatPercent)],
-    ['API price', known(cost, formatDollars) ?? 'unpriced'],
+    ['Cost', known(cost, formatDollars) ?? 'unpriced'],
     ['Flaw', flaw?.detail],
   ];
 }

@@ -18,7 +18,7 @@ import { tokensChart } from './tokens-chart.ts';
 
 const LONG_TURN_TABLE: TurnLimit = { first: 100, last: 400 };
 /** The facts that the tiles show instead. */
-const IN_TILES = ['Duration', 'Tokens', 'API price'];
+const IN_TILES = ['Duration', 'Tokens', 'Cost'];
 
 /** One file that runs no script and makes no request. Its content security policy holds it to that. */
 export function renderHtml(report: Postmortem): string {
