@@ -6,6 +6,7 @@ test.each([
   ['codex exec hi', 2, 'To start Codex: `blackbox run codex`'],
   ['run --model x codex', 2, "Codex's own flags go after `codex`"],
   ['run exec hi', 127, 'Name Codex first: `blackbox run codex'],
+  ['run env codex exec hi', 2, 'not through env'],
   ['doctor --jsno', 2, 'Did you mean --json?'],
   ['config codex --desktp', 2, 'Did you mean --desktop?'],
   ['demo nope', 2, 'There is no scenario "nope". `blackbox demo --list`'],

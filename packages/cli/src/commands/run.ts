@@ -11,7 +11,13 @@ import { loadSettings } from '../settings.ts';
 import { ensureRecorder } from '../stack/recorder.ts';
 import { runUntouched } from '../supervisor/child.ts';
 import { Flight } from '../supervisor/flight.ts';
-import { budgetOf, checkOptions, prepareOutputFile, type RunOptions } from '../supervisor/options.ts';
+import {
+  budgetOf,
+  checkOptions,
+  prepareOutputFile,
+  type RunOptions,
+  refuseLauncher,
+} from '../supervisor/options.ts';
 import { supervise } from '../supervisor/supervise.ts';
 
 export async function run(command: string, args: string[], options: RunOptions): Promise<void> {
@@ -35,6 +41,7 @@ async function runCodex(command: string, args: string[], options: RunOptions): P
     runUntouched({ executable: findExecutable(command, env, cwd), args, env });
   if (mode === 'utility' || env.BLACKBOX_DISABLE === '1') return runAlone();
 
+  refuseLauncher(command, args);
   checkOptions(options, commandLine, args);
   prepareOutputFile('--receipt', options.receipt);
   prepareOutputFile('--report', options.report);

@@ -52,6 +52,14 @@ export function checkOptions(options: RunOptions, commandLine: CommandLine, args
   }
 }
 
+/** In `run npx codex …`, the overrides would go to the launcher, and not to Codex. */
+export function refuseLauncher(command: string, [first]: string[]): void {
+  if (command.includes('codex') || (first !== 'codex' && first !== '@openai/codex')) return;
+  refuse(
+    `\`run\` starts Codex itself, not through ${command}. Write \`blackbox run codex\`, or give Codex's path.`,
+  );
+}
+
 /** Makes sure that a file can be written when the run ends, and that an earlier run's is not taken for this one's. */
 export function prepareOutputFile(flag: string, path: string | undefined): void {
   if (path === undefined) return;
