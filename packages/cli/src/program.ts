@@ -76,7 +76,7 @@ function addRecording(program: Command): void {
 
   program
     .command('down')
-    .summary('stop what `up` started; records are kept')
+    .summary('stop the recorder, Prometheus and Grafana; records are kept')
     .option('--force', "stop though runs are live, or Codex's config points here")
     .action(async (options) => (await import('./commands/down.ts')).down(options));
 }
