@@ -56,6 +56,8 @@ test('on any path, subprotocols, binary frames, pings and close codes pass, and 
   expect(await once(upstream, 'pong')).toEqual([Buffer.from('there?')]);
   upstream.close(4008, 'Enough');
   expect(await once(client, 'close')).toEqual([4008, Buffer.from('Enough')]);
+  // Stopping writes all that the recorder has gathered.
+  await rig.blackbox(['down']);
   expect(rig.turns()).toEqual([]);
 });
 
