@@ -44,7 +44,7 @@ describeInBrowser("the dashboard's view of a session", () => {
     const stats = page.locator('.stats');
     await expectText(figure(stats, 'Tokens').first()).toBe(count(totals.total_tokens));
     await expectText(figure(stats, 'Turns')).toBe(`${totals.turns} 1 without usage`);
-    await expectText(figure(stats, 'Cost')).toBe(`$${totals.cost_usd.toFixed(3)}`);
+    await expectText(figure(stats, 'Cost')).toBe(`$${totals.cost_usd.toFixed(3)} at API prices`);
     await expectText(figure(stats, 'Context').first()).toBe(
       `${Math.round(report.decision.context.ratio * 100)}%`,
     );
