@@ -8,6 +8,7 @@ import type { Exchange } from '../proxy/witness.ts';
 import type { LiveConfig } from '../recorder/live-config.ts';
 import { describeFault, log } from '../recorder/log.ts';
 import type { LiveRun } from '../runs/live-run.ts';
+import { WorkerThread } from '../system/worker-thread.ts';
 import { LARGEST_INSPECTED_REQUEST } from '../wire/limits.ts';
 import type { Order } from './capture.worker.ts';
 import { countPairs } from './folder.ts';
@@ -18,24 +19,22 @@ const LARGEST_BACKLOG = 2 * LARGEST_INSPECTED_REQUEST;
 const LONGEST_WAIT_MS = 10_000;
 const TOO_SLOW = 'Some turns were not written in time: they came faster than they could be masked and saved.';
 
-interface Scribe {
-  thread: Worker;
-  /** It answers in the order asked. */
-  waiting: ((problem: string | null) => void)[];
-}
-
 /** `run --capture`. A worker decodes, masks and writes. It lives only while a run is being captured. */
 export class Captures {
   readonly #folder: string;
   readonly #config: LiveConfig;
   readonly #runIds = new Set<string>();
-  #scribe: Scribe | null = null;
+  /** It answers each order with its problem, if there was one. */
+  readonly #scribe: WorkerThread<Order, string | null>;
   #lastWrite: Promise<void> = Promise.resolve();
   #backlog = 0;
 
   constructor(folder: string, config: LiveConfig) {
     this.#folder = folder;
     this.#config = config;
+    this.#scribe = new WorkerThread(
+      () => new Worker(new URL('./capture.worker.js', import.meta.url), { workerData: folder }),
+    );
   }
 
   open(run: LiveRun, turn: Turn, exchange: Exchange): Pair {
@@ -45,11 +44,7 @@ export class Captures {
       // A response is let through: its size is bounded, and the worker awaits it.
       if (part.side === 'request' && this.#backlog > LARGEST_BACKLOG) return complain(run, TOO_SLOW);
       const limits = { ...DEFAULT_LIMITS, ...this.#config.current.capture };
-      try {
-        this.#write(run, { ...sent, runId: run.id, turn, part, limits }, size);
-      } catch (error) {
-        complain(run, failure(error));
-      }
+      this.#write(run, { ...sent, runId: run.id, turn, part, limits }, size);
     });
   }
 
@@ -58,10 +53,7 @@ export class Captures {
     if (!run?.record.capture) return;
     if (!(await this.drain())) complain(run, TOO_SLOW);
     this.#runIds.delete(run.id);
-    if (this.#runIds.size === 0 && this.#scribe?.waiting.length === 0) {
-      this.#scribe.thread.terminate();
-      this.#scribe = null;
-    }
+    if (this.#runIds.size === 0 && !this.#scribe.isBusy) this.#scribe.stop();
 
     const folder = join(this.#folder, run.id);
     const counts = countPairs(folder);
@@ -79,26 +71,16 @@ export class Captures {
   }
 
   #write(run: LiveRun, order: Order, size: number): void {
-    const { thread, waiting } = this.#scribe ?? this.#startScribe();
     const { part } = order;
-    thread.postMessage(order, part.side === 'request' && part.bytes ? [part.bytes.buffer] : []);
+    const transferred = part.side === 'request' && part.bytes ? [part.bytes.buffer] : [];
     this.#backlog += size;
-    this.#lastWrite = new Promise<string | null>((resolve) => waiting.push(resolve)).then((problem) => {
-      this.#backlog -= size;
-      if (problem !== null) complain(run, problem);
-    });
-  }
-
-  #startScribe(): Scribe {
-    const thread = new Worker(new URL('./capture.worker.js', import.meta.url), { workerData: this.#folder });
-    const waiting: Scribe['waiting'] = [];
-    thread.on('message', (problem) => waiting.shift()?.(problem));
-    thread.on('error', (error) => {
-      this.#scribe = null;
-      for (const resolve of waiting.splice(0)) resolve(failure(error));
-    });
-    this.#scribe = { thread, waiting };
-    return this.#scribe;
+    this.#lastWrite = this.#scribe
+      .ask(order, transferred)
+      .catch(failure)
+      .then((problem) => {
+        this.#backlog -= size;
+        if (problem !== null) complain(run, problem);
+      });
   }
 }
 

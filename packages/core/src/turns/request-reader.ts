@@ -1,6 +1,7 @@
 import { setImmediate as nextTurnOfLoop } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { type KeyedHash, keyedHash } from '../privacy/keyed-hash.ts';
+import { WorkerThread } from '../system/worker-thread.ts';
 import { type Bookmark, copyOf, NO_BOOKMARK, sizeOf, type Unread, unreadPart } from '../wire/bookmark.ts';
 import { LARGEST_INSPECTED_REQUEST } from '../wire/limits.ts';
 import { type RequestBody, type RequestFacts, readRequest } from '../wire/request.ts';
@@ -8,27 +9,21 @@ import { type RequestBody, type RequestFacts, readRequest } from '../wire/reques
 // Reading takes about a millisecond a megabyte, during which every other stream would wait.
 const LARGEST_READ_IN_PLACE = 1024 * 1024;
 const LARGEST_BACKLOG = 4 * LARGEST_INSPECTED_REQUEST;
-const WORKER_IDLE_MS = 60_000;
+const WORKER_LIMITS = { idleMs: 60_000, patienceMs: 60_000 };
 const MOST_BOOKMARKS = 256;
-
-interface ReadingWorker {
-  thread: Worker;
-  idle: NodeJS.Timeout;
-  /** It answers in the order asked. */
-  waiting: ((facts: RequestFacts | null) => void)[];
-}
 
 /** Reads requests after they have been forwarded: in place, or in a worker where much is new or it is compressed. */
 export class RequestReader {
   readonly hash: KeyedHash;
-  readonly #token: string;
+  readonly #thread: WorkerThread<RequestBody, RequestFacts | null>;
   /** By thread, the least recently used first. */
   readonly #bookmarks = new Map<string, Bookmark>();
-  #worker: ReadingWorker | null = null;
   #backlog = 0;
 
   constructor(token: string) {
-    this.#token = token;
+    const create = (): Worker =>
+      new Worker(new URL('./request.worker.js', import.meta.url), { workerData: { token } });
+    this.#thread = new WorkerThread(create, WORKER_LIMITS);
     this.hash = keyedHash(token);
   }
 
@@ -58,28 +53,9 @@ export class RequestReader {
     const bytes = copyOf(chunks);
     const size = bytes.length;
 
-    const { thread, idle, waiting } = this.#worker ?? this.#startWorker();
-    idle.refresh();
-    thread.postMessage({ bytes, encoding, bookmark } satisfies RequestBody, [bytes.buffer]);
     this.#backlog += size;
-    const facts = await new Promise<RequestFacts | null>((resolve) => waiting.push(resolve));
+    const facts = await this.#thread.ask({ bytes, encoding, bookmark }, [bytes.buffer]).catch(() => null);
     this.#backlog -= size;
     return facts;
-  }
-
-  #startWorker(): ReadingWorker {
-    const thread = new Worker(new URL('./request.worker.js', import.meta.url), {
-      workerData: { token: this.#token },
-    });
-    const retire = (): void => {
-      if (this.#worker === worker) this.#worker = null;
-      for (const resolve of worker.waiting.splice(0)) resolve(null);
-      thread.terminate();
-    };
-    const worker: ReadingWorker = { thread, idle: setTimeout(retire, WORKER_IDLE_MS), waiting: [] };
-
-    thread.on('message', (facts) => worker.waiting.shift()?.(facts)).on('error', retire);
-    this.#worker = worker;
-    return worker;
   }
 }
