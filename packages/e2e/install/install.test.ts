@@ -1,16 +1,15 @@
-import { execFile } from 'node:child_process';
 import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, dirname, join, resolve } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { promisify } from 'node:util';
 import { runs, says } from '@blackbox/simulator/reply';
 import { prepareScratchCodex } from '@blackbox/simulator/scratch-codex';
 import { startSimulator } from '@blackbox/simulator/server';
 import { story } from '@blackbox/simulator/story';
 import { expect, onTestFinished, test } from 'vitest';
+import { output } from '../bench/lib/processes.ts';
+import { ROOT } from '../bench/lib/scratch.ts';
 
-const ROOT = resolve(import.meta.dirname, '../../..');
 const PATH = [join(ROOT, 'node_modules/.bin'), dirname(process.execPath), '/usr/bin', '/bin'].join(delimiter);
 
 test('a packed tarball, installed globally, records a real Codex run and plays the demo', async () => {
@@ -22,13 +21,13 @@ test('a packed tarball, installed globally, records a real Codex run and plays t
   expectWholePackage(prefix);
   await expectRecordedRun(prefix, scratch);
   const env = { PATH, HOME: scratch };
-  const demo = await output(join(prefix, 'bin/blackbox'), ['demo', 'tool-loop'], scratch, env);
+  const demo = await output(join(prefix, 'bin/blackbox'), ['demo', 'tool-loop'], { cwd: scratch, env });
   expect(demo).toContain('expected tool_loop, named tool_loop');
 });
 
 test('the last commit, installed globally from a git URL, records a real Codex run', async () => {
   const scratch = scratchFolder();
-  const commit = await output('git', ['rev-parse', 'HEAD'], ROOT, process.env);
+  const commit = await output('git', ['rev-parse', 'HEAD'], { cwd: ROOT, env: process.env });
 
   const prefix = await installGlobally(`git+${pathToFileURL(ROOT)}#${commit.trim()}`, scratch);
 
@@ -75,7 +74,8 @@ async function expectRecordedRun(prefix: string, scratch: string): Promise<void>
   onTestFinished(() => simulator.close());
   const codex = prepareScratchCodex(scratch, { origin: simulator.origin });
   const env = { ...codex.env, PATH, BLACKBOX_HOME: join(scratch, 'blackbox') };
-  const blackbox = (...args: string[]) => output(join(prefix, 'bin/blackbox'), args, codex.project, env);
+  const blackbox = (...args: string[]) =>
+    output(join(prefix, 'bin/blackbox'), args, { cwd: codex.project, env });
 
   try {
     expect(await blackbox('run', '--rules', 'secrets', 'codex', 'exec', 'Say hello')).toBe(
@@ -90,12 +90,5 @@ async function expectRecordedRun(prefix: string, scratch: string): Promise<void>
 }
 
 function npm(cwd: string, ...args: string[]): Promise<string> {
-  return output('npm', args, cwd, process.env);
-}
-
-/** Stdout of a command that must succeed. */
-async function output(file: string, args: string[], cwd: string, env: NodeJS.ProcessEnv): Promise<string> {
-  const running = promisify(execFile)(file, args, { cwd, env });
-  running.child.stdin?.end();
-  return (await running).stdout;
+  return output('npm', args, { cwd, env: process.env });
 }

@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { writeAtomically } from '@blackbox/core/home/files';
+import { DAY_MS } from '@blackbox/core/model/calendar';
 import { asObject, parseJson } from '@blackbox/core/model/json';
 import type { Installation } from './installation.ts';
 
@@ -20,11 +22,11 @@ export interface Question<Answer> {
 const FORMAT = 1;
 
 /** A version manager's shim stays the same while the Codex behind it changes, so every answer expires. */
-const DAY_MS = 24 * 60 * 60 * 1000;
+const MAX_AGE_MS = DAY_MS;
 
 /** Answers from the cache where it can. There is one file for each topic, executable and Codex home. */
 export async function remember<Answer>(codex: Installation, question: Question<Answer>): Promise<Answer> {
-  const { topic, files = [], inputs, maxAgeMs = DAY_MS } = question;
+  const { topic, files = [], inputs, maxAgeMs = MAX_AGE_MS } = question;
   const path = join(codex.cacheFolder, `${topic}-${hash([codex.executable, codex.home])}.json`);
   const key = hash([FORMAT, inputs, [codex.executable, ...files].map(fingerprint)]);
 
@@ -60,11 +62,9 @@ function fingerprint(path: string): string | null {
 }
 
 function save(folder: string, path: string, entry: object): void {
-  const draft = `${path}.${process.pid}`;
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    writeFileSync(draft, JSON.stringify(entry), { mode: 0o600 });
-    renameSync(draft, path);
+    writeAtomically(path, JSON.stringify(entry));
   } catch {
     // A cache that cannot be written costs only time: the next run asks again.
   }

@@ -1,8 +1,7 @@
 import { BlockList, isIP } from 'node:net';
 import { resolve } from 'node:path';
+import { LOOPBACK } from '@blackbox/core/home/address';
 import type { FromVariable, Upstream } from '@blackbox/core/model/route';
-
-const LOOPBACK = '127.0.0.1';
 
 /** The outbound proxy and CA file that Codex would have used to reach `baseUrl`. */
 export function networkSettings(

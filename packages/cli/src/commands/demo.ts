@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { constants } from 'node:os';
-import { EXIT } from '@blackbox/core/model/errors';
+import { EXIT, SIGNAL_BASE } from '@blackbox/core/model/errors';
 import { plural } from '@blackbox/core/model/format';
 import type { Group } from '@blackbox/simulator/drills/catalogue';
 import type { Drill } from '@blackbox/simulator/drills/drill';
@@ -22,7 +22,6 @@ interface Options extends JsonOption {
 
 // A drill spends most of its time waiting for the model, so this many fit on two cores.
 const AT_ONCE = 6;
-const SIGNAL_BASE = 128;
 
 export async function demo(names: string[], options: Options): Promise<void> {
   if (options.list) return list(programmeOf(names.length > 0 ? names : ['all']), options);

@@ -2,7 +2,7 @@ import { planPrune, pruneSteps } from '@blackbox/core/history/prune';
 import { findHome } from '@blackbox/core/home/paths';
 import { EXIT, UserError } from '@blackbox/core/model/errors';
 import { formatDuration, plural } from '@blackbox/core/model/format';
-import { sumOf } from '@blackbox/core/postmortem/lists';
+import { sumOf } from '@blackbox/core/model/lists';
 import type { JsonOption } from '../options.ts';
 import { print, printJson } from '../output/terminal.ts';
 import { openRecords } from '../records.ts';

@@ -20,10 +20,7 @@ export async function watch(wanted: string | undefined, options: Options): Promi
   const colors = colorsFor(process.stdout);
   // A reader that has seen enough, as `head` does, ends the watch.
   process.stdout.on('error', () => process.exit(0));
-  if (options.follow)
-    say(
-      `Watching ${options.run ? 'this run' : sessionId ? `session ${sessionId}` : 'every session'}. Ctrl-C ends it.`,
-    );
+  if (options.follow) say(`Watching ${subjectOf(options.run, sessionId)}. Ctrl-C ends it.`);
 
   const { run: runId, after, history } = options;
   let hasShownAny = false;
@@ -33,4 +30,9 @@ export async function watch(wanted: string | undefined, options: Options): Promi
     hasShownAny = true;
   }
   if (!hasShownAny && !options.json) say('No stored event fits.');
+}
+
+function subjectOf(runId: string | undefined, sessionId: string | null): string {
+  if (runId) return 'this run';
+  return sessionId ? `session ${sessionId}` : 'every session';
 }

@@ -17,5 +17,6 @@ export function paintState(text: string, state: State, colors: Colors): string {
 }
 
 export function paintOutcome(text: string, outcome: ActionOutcome, colors: Colors): string {
-  return colors[letsRun(outcome) ? 'green' : outcome === 'ask' ? 'yellow' : 'red'](text);
+  if (letsRun(outcome)) return colors.green(text);
+  return outcome === 'ask' ? colors.yellow(text) : colors.red(text);
 }

@@ -22,7 +22,7 @@ export function describeWaiting(action: WaitingAction, colors: Colors): string {
 }
 
 /** Whole, and with each line marked, so that no part of it can pass for Blackbox's own words. */
-export function quoted({ text }: WaitingAction): string {
+function quoted({ text }: WaitingAction): string {
   return text
     .trimEnd()
     .split('\n')

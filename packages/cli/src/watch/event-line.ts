@@ -93,12 +93,16 @@ function contextUse({ used_tokens, window_tokens, ratio }: Of<'context'>): strin
 }
 
 function toolResult(event: Of<'tool_result'>): string {
-  const stated = event.failed === null ? 'returned' : event.failed ? 'failed' : 'succeeded';
-  const outcome = event.exit_code === null ? stated : `exited ${event.exit_code}`;
   return parts(
-    `${toolLabel(event)} ${outcome}`,
+    `${toolLabel(event)} ${toolOutcome(event)}`,
     event.duration_ms !== null && formatDuration(event.duration_ms),
   );
+}
+
+function toolOutcome({ exit_code, failed }: Of<'tool_result'>): string {
+  if (exit_code !== null) return `exited ${exit_code}`;
+  if (failed === null) return 'returned';
+  return failed ? 'failed' : 'succeeded';
 }
 
 function parts(...texts: (string | false | null)[]): string {

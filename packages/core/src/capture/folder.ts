@@ -1,5 +1,7 @@
-import { readdirSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { namesIn } from '../home/files.ts';
+import { sumOf } from '../model/lists.ts';
 import type { Capture } from '../model/run.ts';
 import type { Turn } from '../model/turn.ts';
 
@@ -13,15 +15,6 @@ export const CUT = '.cut';
 /** Turn ids grow with time, also across a restart, so the files list in order. */
 export function fileName({ id, purpose }: Pick<Turn, 'id' | 'purpose'>, side: Side): string {
   return `${id}${purpose === 'prewarm' ? '.prewarm' : ''}.${side}.json`;
-}
-
-/** None where the folder is not there, or cannot be read. */
-export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
 }
 
 /** Prewarms are left out, as they are from a run's turns. */
@@ -39,5 +32,5 @@ export function bytesOfAll(captures: string): number {
   const paths = namesIn(captures).flatMap((run) =>
     namesIn(join(captures, run)).map((name) => join(captures, run, name)),
   );
-  return paths.reduce((sum, path) => sum + (statSync(path, { throwIfNoEntry: false })?.size ?? 0), 0);
+  return sumOf(paths, (path) => statSync(path, { throwIfNoEntry: false })?.size ?? 0);
 }

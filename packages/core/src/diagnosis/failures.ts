@@ -1,5 +1,5 @@
 import type { Cause } from '../model/causes.ts';
-import type { Fact } from '../model/fact.ts';
+import type { Fact, UpgradeFact } from '../model/fact.ts';
 import { finding } from '../model/finding.ts';
 import { formatDuration, formatInstant, plural } from '../model/format.ts';
 import { type Evidence, isWork, type Turn, type TurnError } from '../model/turn.ts';
@@ -44,7 +44,7 @@ export function failureDetector(
 
     step(before, fact, thresholds) {
       const state = withOpenFailure(before, stepOpenFailure(before.open, fact, thresholds), fact);
-      const request = fact.type === 'turn_ended' ? fact.turn : fact.type === 'upgrade_failed' ? fact : null;
+      const request = requestEndedBy(fact);
       if (!request || request.error?.cause !== cause || !isWork(request)) return state;
 
       const { error } = request;
@@ -153,4 +153,9 @@ function evidenceOf({ turn_id, request_id, url, error }: Failure): Evidence {
   const { http_status, code, message, retry_at, evidence } = error;
   const all = { turn_id, request_id, url, http_status, code, message, retry_at, ...evidence };
   return Object.fromEntries(Object.entries(all).filter(([, value]) => value !== null));
+}
+
+function requestEndedBy(fact: Fact): Turn | UpgradeFact | null {
+  if (fact.type === 'turn_ended') return fact.turn;
+  return fact.type === 'upgrade_failed' ? fact : null;
 }

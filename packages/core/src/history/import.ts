@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
+import { sumOf } from '../model/lists.ts';
 import type { Prices } from '../model/prices.ts';
 import type { Database } from '../store/database.ts';
 import { fileStamps } from '../store/imports.ts';
@@ -49,7 +50,7 @@ export async function importFiles(
 }
 
 function workersFor(files: SessionFile[]): number {
-  const bytes = files.reduce((sum, { size }) => sum + size, 0);
+  const bytes = sumOf(files, ({ size }) => size);
   return Math.min(
     Math.floor(bytes / BYTES_FOR_A_WORKER),
     files.length - 1,

@@ -1,7 +1,7 @@
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { namesIn } from '../capture/folder.ts';
 import { pruneAudit } from '../guard/audit/prune.ts';
+import { namesIn } from '../home/files.ts';
 import type { Home } from '../home/paths.ts';
 import { countAuditRowsBefore } from '../store/audit.ts';
 import type { Database } from '../store/database.ts';

@@ -17,7 +17,7 @@ export function readConfigFile(path: string): Config {
   return checked(parseToml(path), (key) => `${path}: ${key}`);
 }
 
-export function variableFor(key: string): string {
+function variableFor(key: string): string {
   return `BLACKBOX_${key.toUpperCase()}`;
 }
 

@@ -9,7 +9,8 @@ export interface Zone {
 
 export type CalendarUnit = 'day' | 'week' | 'month';
 
-export const DAY_MS = 86_400_000;
+export const HOUR_MS = 3_600_000;
+export const DAY_MS = 24 * HOUR_MS;
 
 /** It does without Intl, whose first use takes as long as starting Node. */
 export const LOCAL_ZONE: Zone = {

@@ -1,3 +1,5 @@
+import { HOUR_MS } from './calendar.ts';
+
 export interface QuotaReading {
   /** The family of limits: `codex` for the plan's own. */
   limit: string;
@@ -9,7 +11,6 @@ export interface QuotaReading {
 
 /** Early in a window, any use at all is on course to exhaust it. */
 const LEAST_PERCENT_FOR_A_FORECAST = 25;
-const HOUR_MS = 3_600_000;
 
 /** Windows go by their duration, since "primary" can be the weekly one. */
 export function windowName(minutes: number): string {

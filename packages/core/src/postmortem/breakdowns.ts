@@ -1,7 +1,7 @@
+import { groupBy, sumOf } from '../model/lists.ts';
 import { awaitedCall, type ToolResult, toolLabel, workingCalls } from '../model/tool.ts';
 import { contextFill, isCounted, type Turn, totalsOf } from '../model/turn.ts';
 import { addTotals, NO_TOTALS } from '../model/usage.ts';
-import { groupBy, sumOf } from './lists.ts';
 import type { PurposeShare, Share, ThreadShare, ToolShare, ToolSpan } from './postmortem.ts';
 
 /** The most tokens first. */
@@ -58,7 +58,7 @@ export function byTool(turns: Turn[], spans: ToolSpan[], results: ToolResult[]):
     .sort(byTokens);
 }
 
-export function chargedTool({ tool_calls }: Turn): string | null {
+function chargedTool({ tool_calls }: Turn): string | null {
   const call = awaitedCall(tool_calls) ?? tool_calls[0];
   return call ? toolLabel(call) : null;
 }

@@ -1,7 +1,8 @@
 // What the report's charts and the dashboard's both plot.
+
+import { sumOf } from '../model/lists.ts';
 import { contextFill, isWork, type Turn } from '../model/turn.ts';
 import type { Usage } from '../model/usage.ts';
-import { sumOf } from './lists.ts';
 import type { Postmortem } from './postmortem.ts';
 
 export interface ContextSizes {

@@ -1,7 +1,7 @@
+import { groupBy, sumOf } from '../model/lists.ts';
 import type { QuotaReading } from '../model/quota.ts';
 import { endOf, type Turn } from '../model/turn.ts';
 import type { Usage } from '../model/usage.ts';
-import { groupBy, sumOf } from './lists.ts';
 import type { QuotaMove } from './postmortem.ts';
 
 export interface Spend {

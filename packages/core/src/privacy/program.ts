@@ -1,4 +1,4 @@
-import { parse } from 'shell-quote';
+import { type ParseEntry, parse } from 'shell-quote';
 
 const PACKAGE_MANAGER = 'test run install ci add build exec start lint publish';
 const SUBCOMMANDS = new Map(
@@ -49,7 +49,7 @@ function simpleCommands(text: string): string[][] {
   const commands: string[][] = [[]];
   for (const token of tokensOf(text)) {
     const current = commands.at(-1) ?? [];
-    const word = typeof token === 'string' ? token : 'pattern' in token ? token.pattern : null;
+    const word = wordIn(token);
     const operator = typeof token !== 'string' && 'op' in token ? token.op : '';
 
     if (word !== null) current.push(word);
@@ -60,6 +60,11 @@ function simpleCommands(text: string): string[][] {
   return commands.map(withoutPrefixes).filter((words) => words.length > 0);
 }
 
+function wordIn(token: ParseEntry): string | null {
+  if (typeof token === 'string') return token;
+  return 'pattern' in token ? token.pattern : null;
+}
+
 function withoutPrefixes(words: string[]): string[] {
   // A prefix with options stands as the program: any word after it may be an option's value.
   const isPrefix = (word: string, index: number): boolean =>
@@ -68,7 +73,7 @@ function withoutPrefixes(words: string[]): string[] {
   return start === -1 ? [] : words.slice(start);
 }
 
-function tokensOf(text: string): ReturnType<typeof parse> {
+function tokensOf(text: string): ParseEntry[] {
   const lines = text
     .replace(QUOTED_OR_IGNORED, (_match, kept = '') => kept)
     .replace(SIMPLE_SUBSTITUTION, '…');

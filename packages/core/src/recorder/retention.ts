@@ -2,6 +2,7 @@ import { planPrune, pruneSteps } from '../history/prune.ts';
 import type { Home } from '../home/paths.ts';
 import { messageOf } from '../model/errors.ts';
 import { plural } from '../model/format.ts';
+import { sumOf } from '../model/lists.ts';
 import type { Database } from '../store/database.ts';
 import { awakeNow } from '../system/awake-clock.ts';
 import { log } from './log.ts';
@@ -48,7 +49,7 @@ export class Retention {
   }
 
   #plan(keep: number): Iterator<void> {
-    const leap = this.#recentJumps().reduce((sum, { byMs }) => sum + byMs, 0);
+    const leap = sumOf(this.#recentJumps(), ({ byMs }) => byMs);
     const plan = planPrune(this.#database, this.#home, Date.now() - Math.max(0, leap) - keep);
     if (plan.sessions.length > 0)
       log(`Pruning ${plural(plan.sessions.length, 'session')}, as \`retention\` asks.`);

@@ -4,7 +4,7 @@ import { zstdReader } from '../wire/zstd.ts';
 import { type LineVisitor, NEWLINE, visitLines } from './lines.ts';
 
 /** Only lines of images grow this long. */
-export const LONGEST_LINE = 64 * MEBIBYTE;
+const LONGEST_LINE = 64 * MEBIBYTE;
 // Sessions shrink some tens of times. Without a limit, a small file could take hours to read.
 const MOST_EXPANSION = 1000;
 

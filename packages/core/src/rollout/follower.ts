@@ -1,5 +1,7 @@
-import { closeSync, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
+import { namesIn } from '../home/files.ts';
+import { DAY_MS } from '../model/calendar.ts';
 import { asNumber, asText } from '../model/json.ts';
 import type { ToolResult } from '../model/tool.ts';
 import type { Turn } from '../model/turn.ts';
@@ -7,7 +9,6 @@ import type { KeyedHash } from '../privacy/keyed-hash.ts';
 import { glanceAt, type Line, parseLine, timeInId, visitLines } from './lines.ts';
 import { joinResults, RESULT_KINDS, resultIn } from './results.ts';
 
-const DAY_MS = 24 * 3600 * 1000;
 // Reading blocks the recorder, so of a long history or a huge output only the end is read.
 const LONGEST_READ = 4 * 1024 * 1024;
 const FOLLOWED = new Set<string | null>(['task_started', 'turn_context', ...RESULT_KINDS]);
@@ -90,12 +91,4 @@ export function findSessionFile(codexHome: string, threadId: string): string | n
     if (name) return join(folder, name);
   }
   return null;
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
 }

@@ -1,4 +1,5 @@
 import type { Cause } from '../model/causes.ts';
+import { SIGNAL_BASE } from '../model/errors.ts';
 import { byWeight, type Finding, finding } from '../model/finding.ts';
 import { plural } from '../model/format.ts';
 import type { Receipt, Run, RunEnd, Verdict } from '../model/run.ts';
@@ -6,11 +7,10 @@ import type { Receipt, Run, RunEnd, Verdict } from '../model/run.ts';
 type Ruling = Pick<Receipt, 'verdict' | 'cause' | 'exit_code'>;
 
 const EXIT_CODES = { no_work: 10, unverified: 11, blocked: 12, timed_out: 124 } as const;
-const SIGNAL_BASE = 128;
 const TIMEOUTS: (Cause | null)[] = ['timed_out', 'no_first_request', 'upstream_unreachable'];
 
 /** How a run ended. `findings` are the run's and its session's. Where several verdicts fit, the first here wins. */
-export function verdict(run: Run, end: RunEnd, findings: Finding[]): Ruling {
+function verdict(run: Run, end: RunEnd, findings: Finding[]): Ruling {
   const active = findings.filter((found) => found.active).sort(byWeight);
   const first = (...causes: Cause[]): Cause | undefined =>
     causes.find((name) => active.some(({ cause }) => cause === name));

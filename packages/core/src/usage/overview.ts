@@ -1,6 +1,6 @@
 import type { Count, OverviewView, Period, Step } from '../api/views.ts';
-import { DAY_MS } from '../model/calendar.ts';
-import { sumOf } from '../postmortem/lists.ts';
+import { DAY_MS, HOUR_MS } from '../model/calendar.ts';
+import { sumOf } from '../model/lists.ts';
 import type { Database } from '../store/database.ts';
 import { BUCKET_MS } from '../store/totals.ts';
 import {
@@ -21,7 +21,6 @@ import { Histogram } from './samples.ts';
 
 type Sums = Omit<OverviewView, 'schema' | 'now' | 'timezone' | 'quota' | 'avoidable'>;
 
-const HOUR_MS = 3_600_000;
 /** The longest range that each step serves. Past the last, it is months. */
 const STEPS: [Step, days: number][] = [
   ['quarter_hour', 0.6],

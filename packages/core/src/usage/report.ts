@@ -1,7 +1,7 @@
 import type { AvoidableSpend, QuotaWindow, UsageRow } from '../api/views.ts';
 import { type CalendarUnit, formatWallTime } from '../model/calendar.ts';
+import { groupBy } from '../model/lists.ts';
 import { addTotals, NO_TOTALS, type Totals } from '../model/usage.ts';
-import { groupBy } from '../postmortem/lists.ts';
 import type { Database } from '../store/database.ts';
 import {
   biggestSessions,

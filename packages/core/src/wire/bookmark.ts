@@ -1,6 +1,7 @@
 // A thread's next request repeats its last one and adds to it. A checksum shows that it does, in a quarter
 // of the time of a scan and with no copy, and what is repeated is then left out of the reading.
 import { crc32 } from 'node:zlib';
+import { sumOf } from '../model/lists.ts';
 import type { Item, Span } from './scan.ts';
 
 /** How far a request has been read. It holds none of the request's text. */
@@ -60,7 +61,7 @@ export function movedOn(bookmark: Bookmark, bytes: Buffer, items: Item[], unsett
 }
 
 export function sizeOf(chunks: Buffer[]): number {
-  return chunks.reduce((sum, chunk) => sum + chunk.length, 0);
+  return sumOf(chunks, (chunk) => chunk.length);
 }
 
 /** The bytes from `start` to `end`, not copied. */

@@ -26,7 +26,7 @@ export interface IdentityClues {
   isCompaction?: boolean;
 }
 
-export function sessionIdIn(headers: IncomingHttpHeaders): string | null {
+function sessionIdIn(headers: IncomingHttpHeaders): string | null {
   return idOf(headers['session-id'] ?? headers.session_id);
 }
 

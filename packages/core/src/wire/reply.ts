@@ -89,7 +89,7 @@ export class ReplyReader {
   /** A reply that is one JSON value, as from `/responses/compact`. */
   readWhole(body: unknown): void {
     const response = asObject(body);
-    const type = response.error ? 'failed' : response.status === 'incomplete' ? 'incomplete' : 'completed';
+    const type = endingOf(response);
     if (type === 'completed' && !Array.isArray(response.output)) return;
     for (const item of asArray(response.output)) this.#readItem(asObject(item));
     this.#readFacts(`response.${type}`, { response });
@@ -156,4 +156,9 @@ export class ReplyReader {
       );
     this.quota = [...this.quota.filter((old) => !isReplaced(old)), ...readings].slice(-MOST_QUOTA_WINDOWS);
   }
+}
+
+function endingOf({ error, status }: JsonObject): 'failed' | 'incomplete' | 'completed' {
+  if (error) return 'failed';
+  return status === 'incomplete' ? 'incomplete' : 'completed';
 }

@@ -47,8 +47,13 @@ export function describeCommand(
   const words = [command].flat().map((word) => asText(word) ?? '');
   const line = /^-l?c$/.test(words[1] ?? '') ? (words[2] ?? '') : words.join(' ');
   const program = programOf(line);
-  const kind = /^\s*sleep [\d.]+\w?\s*$/.test(line) ? 'wait' : program === 'apply_patch' ? 'edit' : 'command';
+  const kind = kindOfCommand(line, program);
   return { kind, program, may_edit: !onlyLooks(line), hash: hash(line) };
+}
+
+function kindOfCommand(line: string, program: string | null): ToolCall['kind'] {
+  if (/^\s*sleep [\d.]+\w?\s*$/.test(line)) return 'wait';
+  return program === 'apply_patch' ? 'edit' : 'command';
 }
 
 function toolName(item: JsonObject, type: string): string {

@@ -2,7 +2,7 @@
 
 const MAGIC = [0x28, 0xb5, 0x2f, 0xfd];
 const [RAW, REPEATED] = [0, 1];
-export const FULL_BLOCK = 128 * 1024;
+const FULL_BLOCK = 128 * 1024;
 
 export function frameHeader(windowBits: number): Buffer {
   return Buffer.of(...MAGIC, 0, (windowBits - 10) << 3);

@@ -1,4 +1,4 @@
-export const ROUNDS = 5;
+const ROUNDS = 5;
 
 /** Pools each subject's samples over the rounds. The order rotates, so that drift falls on all alike. */
 export async function interleave<Subject>(

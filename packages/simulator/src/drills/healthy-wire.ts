@@ -1,9 +1,7 @@
 import { cutsStream, type Framing, type ReplyOptions, refuses, runs, says, stalls } from '../reply.ts';
 import { type Scenario, type Step, story } from '../story.ts';
 import { type Drill, HEALTHY } from './drill.ts';
-
-const LOOKS_AROUND = 'git status --short';
-const DONE = says('The task is done.');
+import { DONE, LOOKS_AROUND } from './props.ts';
 
 /** A command and then an answer, both sent in the same manner. */
 function shortTask(manner: ReplyOptions = {}): Scenario {

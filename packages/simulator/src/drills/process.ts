@@ -2,8 +2,8 @@ import type { Cause } from '@blackbox/core/model/causes';
 import { calls, runs, says, saysNothing } from '../reply.ts';
 import { story } from '../story.ts';
 import type { Drill } from './drill.ts';
+import { DONE } from './props.ts';
 
-const DONE = says('The task is done.');
 const CANNOT_START = calls('exec_command', { cmd: 'ls', workdir: '/no/such/folder' });
 
 function endsRun(cause: Cause, exitCode: number): Pick<Drill, 'expected' | 'exitCode' | 'state'> {

@@ -1,4 +1,7 @@
-import { type Reply, type ReplyOptions, replies, runs } from '../reply.ts';
+import { type Reply, type ReplyOptions, replies, runs, says } from '../reply.ts';
+
+export const DONE = says('The task is done.');
+export const LOOKS_AROUND = 'git status --short';
 
 /** The test fails, always in the same words, until the project has a file named `fixed`. */
 export const WRITES_TEST = runs(

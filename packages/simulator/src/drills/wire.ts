@@ -13,11 +13,9 @@ import {
 } from '../reply.ts';
 import { story } from '../story.ts';
 import type { Drill } from './drill.ts';
+import { DONE, LOOKS_AROUND } from './props.ts';
 
 type Outcome = Pick<Drill, 'expected' | 'exitCode' | 'state'>;
-
-const DONE = says('The task is done.');
-const LOOKS_AROUND = 'git status --short';
 
 /** A provider that Codex gives up on after one retry, where its usual ladder takes 7 to 26 seconds. */
 const IMPATIENT: Pick<Drill, 'codex'> = {

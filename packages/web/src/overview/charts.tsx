@@ -1,5 +1,5 @@
 import type { OverviewView, Spreads, Step } from '@blackbox/core/api/views';
-import { DAY_MS } from '@blackbox/core/model/calendar';
+import { DAY_MS, HOUR_MS } from '@blackbox/core/model/calendar';
 import {
   formatCount,
   formatDollars,
@@ -22,7 +22,6 @@ import { zoomTo } from './filters.tsx';
 type TimeAxis = Omit<ChartProps, 'label' | 'kind' | 'series' | 'formatValue'>;
 
 const SMALL_HEIGHT = 150;
-const HOUR_MS = DAY_MS / 24;
 const STEPS: Record<Step, { note: string; ms: number }> = {
   quarter_hour: { note: 'Per quarter of an hour', ms: HOUR_MS / 4 },
   hour: { note: 'Per hour', ms: HOUR_MS },

@@ -6,7 +6,7 @@ import {
   formatShortCount,
   plural,
 } from '@blackbox/core/model/format';
-import { sumOf } from '@blackbox/core/postmortem/lists';
+import { sumOf } from '@blackbox/core/model/lists';
 import { costLabel, costNote } from '../parts/names.ts';
 import { Stat, Stats } from '../parts/panel.tsx';
 

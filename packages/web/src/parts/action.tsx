@@ -29,11 +29,12 @@ export function Action({ icon, label, done = label, act }: ActionProps) {
     }
   }
 
-  const [shownIcon, words]: [IconName, string] = result?.error
-    ? ['stop', 'Failed']
-    : result
-      ? ['done', done]
-      : [icon, label];
+  function look(): [IconName, string] {
+    if (!result) return [icon, label];
+    return result.error ? ['stop', 'Failed'] : ['done', done];
+  }
+
+  const [shownIcon, words] = look();
   return (
     <button type="button" title={result?.error} aria-live="polite" onClick={run}>
       <Icon name={shownIcon} />

@@ -1,5 +1,5 @@
 import { formatCount, formatDuration, formatPercent } from '@blackbox/core/model/format';
-import { sumOf } from '@blackbox/core/postmortem/lists';
+import { sumOf } from '@blackbox/core/model/lists';
 import type { Section, Table } from '@blackbox/core/postmortem/section';
 import { type Look, Swatch, TOKEN_LOOKS } from '../parts/legend.tsx';
 import { Meter } from '../parts/meter.tsx';

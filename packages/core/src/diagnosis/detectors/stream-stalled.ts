@@ -80,19 +80,21 @@ function stalledBefore({ count, cuts, lost_ms, all_expected, last, open }: State
   if (!last) return [];
   const { severity, active } = standingOf(open, view);
   const where = last.stage ? `, ${count > 1 ? 'the last ' : ''}${STAGE_WORDS[last.stage]}` : '';
-  const cutNote =
-    cuts > 0
-      ? ` Blackbox cut ${cuts === count ? (count > 1 ? 'them' : 'it') : cuts} so that Codex would retry.`
-      : '';
   return [
     finding('stream_stalled', {
       severity: all_expected ? 'info' : severity,
       active,
       at: last.at,
-      summary: `${plural(count, 'turn')} made no progress for ${formatDuration(lost_ms)}${count > 1 ? ' in all' : ''}${where}.${cutNote}`,
+      summary: `${plural(count, 'turn')} made no progress for ${formatDuration(lost_ms)}${count > 1 ? ' in all' : ''}${where}.${cutNote(cuts, count)}`,
       evidence: { turns: count, cuts, lost_ms, turn_id: last.turn_id, stage: last.stage },
     }),
   ];
+}
+
+function cutNote(cuts: number, stalls: number): string {
+  if (cuts === 0) return '';
+  const all = stalls > 1 ? 'them' : 'it';
+  return ` Blackbox cut ${cuts === stalls ? all : cuts} so that Codex would retry.`;
 }
 
 /** A compaction, or a local server reading the prompt, is silent for long as a matter of course. */

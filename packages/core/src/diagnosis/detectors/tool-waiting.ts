@@ -61,17 +61,17 @@ function waitingNow(state: State, { now, activity, thresholds }: View): Finding 
 
   const waited = now - tool.since;
   const suspect = isSuspect(tool, state);
-  const guess = suspect
-    ? ' It may be hung, or only slow.'
-    : tool.waits
-      ? ''
-      : ' It may be waiting for approval.';
   return finding('tool_waiting', {
     severity: suspect ? 'careful' : 'info',
     at: tool.since + thresholds.tool_waiting,
-    summary: `\`${tool.label}\` was called ${formatDuration(waited)} ago, and no request has followed.${guess}`,
+    summary: `\`${tool.label}\` was called ${formatDuration(waited)} ago, and no request has followed.${guessAbout(tool, suspect)}`,
     evidence: evidenceOf(tool, waited, state.lost_ms + (suspect ? waited : 0)),
   });
+}
+
+function guessAbout(tool: RunningTool, suspect: boolean): string {
+  if (suspect) return ' It may be hung, or only slow.';
+  return tool.waits ? '' : ' It may be waiting for approval.';
 }
 
 /** A tool that works comes before one that only waits, perhaps for it. */

@@ -46,5 +46,6 @@ export function codePart(kind: CodeKind, text: string): Part {
 }
 
 export function idOf({ type, attributes }: Part): string {
-  return type === 'File' ? attributes.path : type === 'Code' ? attributes.kind : attributes.name;
+  if (type === 'File') return attributes.path;
+  return type === 'Code' ? attributes.kind : attributes.name;
 }

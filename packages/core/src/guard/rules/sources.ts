@@ -15,7 +15,7 @@ export interface RuleWish {
   from: string;
 }
 
-export const PACKS = ['destructive', 'secrets'];
+const PACKS = ['destructive', 'secrets'];
 const ALWAYS = 'blackbox';
 
 /** The build puts these files beside the code, as they are in the source. */

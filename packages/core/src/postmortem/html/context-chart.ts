@@ -1,6 +1,6 @@
 import { formatPercent, formatShortCount } from '../../model/format.ts';
+import { groupBy } from '../../model/lists.ts';
 import { endOf } from '../../model/turn.ts';
-import { groupBy } from '../lists.ts';
 import { contextSizes } from '../measures.ts';
 import type { Postmortem } from '../postmortem.ts';
 import { html, type Markup } from './markup.ts';

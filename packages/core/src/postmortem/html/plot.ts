@@ -3,11 +3,11 @@ import type { Postmortem } from '../postmortem.ts';
 import { html, type Markup } from './markup.ts';
 
 // All charts share these edges, so that those over time line up.
-export const WIDTH = 960;
+const WIDTH = 960;
 export const LEFT = 84;
 export const RIGHT = WIDTH - 20;
 export const TOP = 10;
-export const AXIS_HEIGHT = 24;
+const AXIS_HEIGHT = 24;
 
 const MOST_TICKS = 8;
 export const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 43_200];

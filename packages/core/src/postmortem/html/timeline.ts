@@ -1,7 +1,7 @@
 import type { Finding } from '../../model/finding.ts';
+import { groupBy } from '../../model/lists.ts';
 import type { Turn } from '../../model/turn.ts';
 import { listedTurns, wentWrong } from '../history.ts';
-import { groupBy } from '../lists.ts';
 import type { Postmortem } from '../postmortem.ts';
 import { intervalOf } from '../time.ts';
 import { html, type Markup } from './markup.ts';

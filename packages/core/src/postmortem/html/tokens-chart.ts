@@ -1,7 +1,7 @@
 import { formatCount, formatShortCount } from '../../model/format.ts';
+import { sumOf } from '../../model/lists.ts';
 import { TOKEN_KINDS } from '../../model/usage.ts';
 import { listedTurns } from '../history.ts';
-import { sumOf } from '../lists.ts';
 import { meanOf } from '../measures.ts';
 import type { Postmortem } from '../postmortem.ts';
 import { html, type Markup } from './markup.ts';

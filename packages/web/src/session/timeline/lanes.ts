@@ -1,7 +1,7 @@
 import { inert } from '@blackbox/core/model/inert';
+import { groupBy } from '@blackbox/core/model/lists';
 import type { Turn } from '@blackbox/core/model/turn';
 import { wentWrong } from '@blackbox/core/postmortem/history';
-import { groupBy } from '@blackbox/core/postmortem/lists';
 import type { ThreadShare } from '@blackbox/core/postmortem/postmortem';
 import { intervalOf } from '@blackbox/core/postmortem/time';
 import type { IconName } from '../../parts/icon.tsx';

@@ -1,5 +1,5 @@
 import type { Finding } from '@blackbox/core/model/finding';
-import { sumOf } from '@blackbox/core/postmortem/lists';
+import { sumOf } from '@blackbox/core/model/lists';
 import { Icon } from '../../parts/icon.tsx';
 import { toneStyle } from '../../parts/standing.tsx';
 import { findingId } from '../findings.tsx';

@@ -1,8 +1,8 @@
+import { DAY_MS } from '@blackbox/core/model/calendar';
 import { formatOffset } from '@blackbox/core/postmortem/history';
 import { TICK_SECONDS } from '@blackbox/core/postmortem/html/plot';
 import type { Span } from './zoom.ts';
 
-const DAY_MS = 86_400_000;
 const LEAST_GAP = 80;
 
 export const TICK_STEPS = [
@@ -25,6 +25,7 @@ export function ticksOf({ from, to }: Span, step: number): number[] {
 
 export function formatTick(time: number, step: number): string {
   if (step >= DAY_MS) return `${time / DAY_MS} d`;
-  const digits = step >= 1000 ? 0 : step >= 100 ? 1 : 2;
+  if (step >= 1000) return formatOffset(time);
+  const digits = step >= 100 ? 1 : 2;
   return formatOffset(time) + ((time % 1000) / 1000).toFixed(digits).slice(1);
 }
