@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -11,6 +11,7 @@ import { NO_TOTALS, usageOf } from '../model/usage.ts';
 import { THREAD_ID } from '../rollout/session-file.fixture.ts';
 import { openDatabase } from '../store/database.ts';
 import { saveFact } from '../store/facts.ts';
+import { loadRun, saveRun } from '../store/runs.ts';
 import { loadSession, saveSession } from '../store/sessions.ts';
 import { importFiles } from './import.ts';
 import { listSessionFiles } from './listing.ts';
@@ -36,15 +37,16 @@ const count = (second, total, last) =>
 function openStore() {
   const home = homeAt(mkdtempSync(join(tmpdir(), 'blackbox-counting-')));
   const database = openDatabase(home.database);
-  const path = join(home.database, '..', `rollout-${THREAD_ID}.jsonl`);
+  const path = join(home.folder, `rollout-${THREAD_ID}.jsonl`);
   onTestFinished(() => {
     database.close();
-    rmSync(join(path, '..'), { recursive: true });
+    rmSync(home.folder, { recursive: true });
   });
   let version = 0;
 
   return {
     database,
+    home,
     prune: () => [...pruneSteps(database, home, planPrune(database, home, Date.now()))],
 
     /** Answers how many tokens it added. */
@@ -129,4 +131,47 @@ test('turns imported into a live session are not imported again once it is prune
 
   expect(await store.importLines(lines)).toBe(0);
   expect(loadSession(store.database, THREAD_ID)?.project).toBe('/shop');
+});
+
+test('turns that only a file has, between two recorded ones, are still imported after a prune', async () => {
+  const store = openStore();
+  store.recordTurn(THREAD_ID, 1, 100);
+  saveSession(store.database, store.recordTurn(THREAD_ID, 20_001, 200), true);
+  const unrecorded = [prompt(10_000), record(10_001, 7)];
+  const lines = [
+    meta(THREAD_ID),
+    prompt(1),
+    record(2, 100),
+    ...unrecorded,
+    prompt(20_000),
+    record(20_002, 200),
+  ];
+  store.prune();
+
+  expect(await store.importLines(lines)).toBe(7);
+
+  store.prune();
+  expect(await store.importLines(lines)).toBe(0);
+});
+
+test('a session that is resumed while a prune is under way keeps its runs and their captures', () => {
+  const { database, home, recordTurn } = openStore();
+  const session = recordTurn(THREAD_ID, 1, 100);
+  const run = {
+    id: 'a'.repeat(24),
+    started_at: START,
+    work: { session_id: THREAD_ID },
+    receipt: { verdict: 'completed' },
+  };
+  saveSession(database, session, true);
+  saveRun(database, run);
+  mkdirSync(join(home.captures, run.id), { recursive: true });
+  const plan = planPrune(database, home, Date.now());
+  expect(plan.runs).toEqual([run.id]);
+
+  saveSession(database, session, false);
+  Array.from(pruneSteps(database, home, plan));
+
+  expect(loadRun(database, run.id)).toEqual(run);
+  expect(readdirSync(home.captures)).toEqual([run.id]);
 });

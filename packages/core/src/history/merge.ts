@@ -7,7 +7,7 @@ import type { FileHistory } from '../rollout/read-file.ts';
 import type { Database } from '../store/database.ts';
 import { amendTurn, sessionOfThread, turnsOfSession } from '../store/facts.ts';
 import { importedOf, saveFileStamp, saveImported } from '../store/imports.ts';
-import { prunedSpan } from '../store/prune.ts';
+import { hasTotalsNear, prunedSpan } from '../store/prune.ts';
 import { saveQuota } from '../store/quota.ts';
 import { briefOf, keyOf } from './brief.ts';
 import type { SessionFile } from './listing.ts';
@@ -74,10 +74,17 @@ export class Merger {
     const known = new Set(importedOf(this.#database, thread.id).map(keyOf));
     const spans = sessionIds.flatMap((id) => prunedSpan(this.#database, id) ?? []);
     if (known.size === 0 && spans.length === 0) return turns;
-    return turns.filter(
-      (turn) =>
-        !known.has(keyOf(turn)) && !spans.some(({ from, until }) => turn.at >= from && turn.at <= until),
-    );
+
+    const isPruned = (turn: FileTurn): boolean =>
+      spans.some(({ from, until }) => turn.at >= from && turn.at <= until) &&
+      this.#mayBeCounted(turn, sessionIds);
+    return turns.filter((turn) => !known.has(keyOf(turn)) && !isPruned(turn));
+  }
+
+  /** Pruned turns cannot be matched. But where the totals have a gap, a response in it was never counted. */
+  #mayBeCounted({ at, usage, conduct: { started_at } }: FileTurn, sessionIds: string[]): boolean {
+    if (usage === null || started_at === null) return true;
+    return sessionIds.some((id) => hasTotalsNear(this.#database, id, started_at, at));
   }
 
   #add({ history: { thread }, sessionId, project }: ReadFile, turns: FileTurn[]): void {

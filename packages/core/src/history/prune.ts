@@ -1,11 +1,11 @@
 import { rmSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { pruneAudit } from '../guard/audit/prune.ts';
 import { namesIn } from '../home/files.ts';
 import type { Home } from '../home/paths.ts';
 import { countAuditRowsBefore } from '../store/audit.ts';
 import type { Database } from '../store/database.ts';
-import { pruneRun, pruneSession, runsToPrune, sessionsToPrune, shrink } from '../store/prune.ts';
+import { isRunKept, pruneRun, pruneSession, runsToPrune, sessionsToPrune, shrink } from '../store/prune.ts';
 import { loadRun } from '../store/runs.ts';
 
 export interface PrunePlan {
@@ -39,6 +39,7 @@ export function* pruneSteps(
   { before, sessions, runs, captures }: PrunePlan,
 ): Generator<void> {
   for (const folder of captures) {
+    if (isRunKept(database, basename(folder), before)) continue;
     for (const name of namesIn(folder)) yield rmSync(join(folder, name), { recursive: true, force: true });
     rmSync(folder, { recursive: true, force: true });
   }
@@ -50,7 +51,7 @@ export function* pruneSteps(
   }
   for (let start = 0; start < runs.length; start += RUNS_AT_ONCE) {
     yield database.write(() => {
-      for (const id of runs.slice(start, start + RUNS_AT_ONCE)) pruneRun(database, id);
+      for (const id of runs.slice(start, start + RUNS_AT_ONCE)) pruneRun(database, id, before);
     });
   }
   yield* pruneAudit(database, home, before);
