@@ -11,7 +11,9 @@ export const database: Check = {
   name: 'database',
   async run({ home }) {
     if (!existsSync(home.database)) return skipped('Nothing has been recorded yet.');
-    const { size } = statSync(home.database);
+    // Beside a live recorder, the newest records are in the log.
+    const size =
+      statSync(home.database).size + (statSync(`${home.database}-wal`, { throwIfNoEntry: false })?.size ?? 0);
     const store = (await import('@blackbox/core/store/database')).openForReading(home.database);
     try {
       if (store.fault) throw store.fault;
