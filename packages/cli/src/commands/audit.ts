@@ -5,7 +5,7 @@ import { EXIT } from '@blackbox/core/model/errors';
 import { formatCount, formatInstant, plural } from '@blackbox/core/model/format';
 import { toolLabel } from '@blackbox/core/model/tool';
 import { auditEntries } from '@blackbox/core/store/audit';
-import { findSession } from '@blackbox/core/store/sessions';
+import { findSession } from '@blackbox/core/store/find-session';
 import type { JsonOption } from '../options.ts';
 import { paintOutcome } from '../output/state.ts';
 import { type Column, table } from '../output/table.ts';

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
-import { listSessions, shortSessionId } from '@blackbox/core/store/sessions';
+import { shortSessionId } from '@blackbox/core/store/find-session';
+import { listSessions } from '@blackbox/core/store/sessions';
 import type { Command } from 'commander';
 import { type Candidate, candidatesFor } from '../completion/candidates.ts';
 import { SCRIPTS } from '../completion/scripts.ts';

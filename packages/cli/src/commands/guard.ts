@@ -2,7 +2,7 @@ import { decide } from '@blackbox/core/diagnosis/decide';
 import { diagnosed } from '@blackbox/core/history/diagnosed';
 import type { Decision, State } from '@blackbox/core/model/decision';
 import { formatDuration, formatInstant } from '@blackbox/core/model/format';
-import { findSession, shortSessionId } from '@blackbox/core/store/sessions';
+import { findSession, shortSessionId } from '@blackbox/core/store/find-session';
 import { paintState } from '../output/state.ts';
 import { colorsFor, inert, print, printJson } from '../output/terminal.ts';
 import { openForDeciding } from '../records.ts';

@@ -4,7 +4,7 @@ import { type Format, formatOfFile } from '@blackbox/core/postmortem/formats';
 import { loadPostmortem } from '@blackbox/core/postmortem/load';
 import { renderPostmortem } from '@blackbox/core/postmortem/render';
 import { writeOutputFile } from '@blackbox/core/runs/receipt-file';
-import { findSession } from '@blackbox/core/store/sessions';
+import { findSession } from '@blackbox/core/store/find-session';
 import type { JsonOption } from '../options.ts';
 import { print, printJson, say } from '../output/terminal.ts';
 import { openForDeciding } from '../records.ts';

@@ -1,6 +1,6 @@
 import { decide } from '@blackbox/core/diagnosis/decide';
 import { diagnosed } from '@blackbox/core/history/diagnosed';
-import { findSession, shortSessionId } from '@blackbox/core/store/sessions';
+import { findSession, shortSessionId } from '@blackbox/core/store/find-session';
 import type { JsonOption } from '../options.ts';
 import { statusLine } from '../output/status-line.ts';
 import { colorsFor, print, printJson, terminalWidth } from '../output/terminal.ts';

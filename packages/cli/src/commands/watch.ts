@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { findSession } from '@blackbox/core/store/sessions';
+import { findSession } from '@blackbox/core/store/find-session';
 import type { JsonOption } from '../options.ts';
 import { colorsFor, jsonText, say } from '../output/terminal.ts';
 import { openRecords } from '../records.ts';

@@ -6,7 +6,7 @@ import { findHome } from '@blackbox/core/home/paths';
 import { type Action, letsRun, PATCH_TOOL, SHELL_TOOL, textOf } from '@blackbox/core/model/action';
 import { EXIT, UserError } from '@blackbox/core/model/errors';
 import { parseJson } from '@blackbox/core/model/json';
-import { findSession } from '@blackbox/core/store/sessions';
+import { findSession } from '@blackbox/core/store/find-session';
 import type { JsonOption } from '../options.ts';
 import { paintOutcome } from '../output/state.ts';
 import { colorsFor, inert, print, printJson } from '../output/terminal.ts';

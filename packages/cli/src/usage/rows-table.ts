@@ -4,7 +4,7 @@ import type { UsageRow } from '@blackbox/core/api/views';
 import { formatCost, formatCount, formatPercent, formatShortCount } from '@blackbox/core/model/format';
 import type { Usage } from '@blackbox/core/model/usage';
 import type { Database } from '@blackbox/core/store/database';
-import { shortSessionId } from '@blackbox/core/store/sessions';
+import { shortSessionId } from '@blackbox/core/store/find-session';
 import { isCalendarUnit, sumOfRows, type UsageReport } from '@blackbox/core/usage/report';
 import { type Column, table } from '../output/table.ts';
 import { type Colors, terminalWidth } from '../output/terminal.ts';

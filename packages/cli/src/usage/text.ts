@@ -2,7 +2,7 @@ import type { Avoidable, QuotaWindow } from '@blackbox/core/api/views';
 import { formatWallTime } from '@blackbox/core/model/calendar';
 import { formatCount, formatPercent, formatShortCount, plural } from '@blackbox/core/model/format';
 import type { Database } from '@blackbox/core/store/database';
-import { shortSessionId } from '@blackbox/core/store/sessions';
+import { shortSessionId } from '@blackbox/core/store/find-session';
 import { firstBucket } from '@blackbox/core/store/usage';
 import type { Range } from '@blackbox/core/usage/range';
 import type { UsageReport } from '@blackbox/core/usage/report';

@@ -6,7 +6,7 @@ import type { Format } from '../postmortem/formats.ts';
 import { loadPostmortem } from '../postmortem/load.ts';
 import { renderPostmortem } from '../postmortem/render.ts';
 import { type Database, openForReading } from '../store/database.ts';
-import { findSession } from '../store/sessions.ts';
+import { findSession } from '../store/find-session.ts';
 import { overviewOf } from '../usage/overview.ts';
 import { rangeOf, type UsageQuery } from '../usage/range.ts';
 import { nowView } from './now.ts';

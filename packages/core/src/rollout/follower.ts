@@ -1,12 +1,10 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { join } from 'node:path';
-import { namesIn } from '../home/files.ts';
-import { DAY_MS } from '../model/calendar.ts';
 import { asNumber, asText } from '../model/json.ts';
 import type { ToolResult } from '../model/tool.ts';
 import type { Turn } from '../model/turn.ts';
 import type { KeyedHash } from '../privacy/keyed-hash.ts';
-import { glanceAt, type Line, parseLine, timeInId, visitLines } from './lines.ts';
+import { findSessionFile } from './find-file.ts';
+import { glanceAt, type Line, parseLine, visitLines } from './lines.ts';
 import { joinResults, RESULT_KINDS, resultIn } from './results.ts';
 
 // Reading blocks the recorder, so of a long history or a huge output only the end is read.
@@ -78,17 +76,4 @@ export class RolloutFollower {
       if (file !== undefined) closeSync(file);
     }
   }
-}
-
-/** Folders go by Codex's local date, which is within a day of the time in the thread's id. */
-export function findSessionFile(codexHome: string, threadId: string): string | null {
-  const createdAt = timeInId(threadId);
-  if (createdAt === null) return null;
-
-  for (const time of [createdAt, createdAt - DAY_MS, createdAt + DAY_MS]) {
-    const folder = join(codexHome, 'sessions', ...new Date(time).toISOString().slice(0, 10).split('-'));
-    const name = namesIn(folder).find((candidate) => candidate.endsWith(`${threadId}.jsonl`));
-    if (name) return join(folder, name);
-  }
-  return null;
 }

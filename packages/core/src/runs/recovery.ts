@@ -6,7 +6,7 @@ import type { Prices } from '../model/prices.ts';
 import type { Run, RunWork } from '../model/run.ts';
 import type { Turn } from '../model/turn.ts';
 import type { KeyedHash } from '../privacy/keyed-hash.ts';
-import { findSessionFile } from '../rollout/follower.ts';
+import { findSessionFile } from '../rollout/find-file.ts';
 import { readSessionFile } from '../rollout/read-file.ts';
 import type { Database } from '../store/database.ts';
 import { turnsOfSession } from '../store/facts.ts';
