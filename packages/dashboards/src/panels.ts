@@ -7,7 +7,7 @@ import * as timeseries from '@grafana/grafana-foundation-sdk/timeseries';
 
 export type Panel = stat.PanelBuilder | bargauge.PanelBuilder | timeseries.PanelBuilder;
 
-export interface Content {
+interface Content {
   title: string;
   description: string;
   /** One query, or several by their legends. */

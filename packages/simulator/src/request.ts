@@ -3,7 +3,7 @@ import { decompress } from 'fzstd';
 
 export type Item = { type?: string; [field: string]: unknown };
 
-export interface RequestBody {
+interface RequestBody {
   model?: string;
   generate?: boolean;
   input?: Item[];
@@ -12,7 +12,7 @@ export interface RequestBody {
   [field: string]: unknown;
 }
 
-export interface TurnMetadata {
+interface TurnMetadata {
   session_id?: string;
   thread_id?: string;
   parent_thread_id?: string;

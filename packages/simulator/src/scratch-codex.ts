@@ -18,7 +18,7 @@ export interface ScratchOptions {
   project?: string;
 }
 
-export interface ScratchCodex {
+interface ScratchCodex {
   /** The working folder: an empty git repository. */
   project: string;
   codexHome: string;

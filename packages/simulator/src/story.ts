@@ -5,7 +5,7 @@ export type Scenario = (request: ModelRequest) => Reply;
 export type Step = Reply | Scenario;
 
 /** What the model says on the side, apart from the main thread's steps. */
-export interface Subplots {
+interface Subplots {
   subagent?: Step[];
   compaction?: Step[];
   prewarm?: Step[];

@@ -3,19 +3,19 @@ import { createInterface } from 'node:readline';
 import { asNumber, asObject, asText, type JsonObject, parseJson } from '@blackbox/core/model/json';
 import type { Installation } from './installation.ts';
 
-export interface Call {
+interface Call {
   method: string;
   params?: JsonObject;
 }
 
-export interface Answer {
+interface Answer {
   /** Empty after an error. Can hold secrets. */
   result: JsonObject;
   /** `code` is null where Codex gave no answer at all. */
   error: { code: number | null; message: string } | null;
 }
 
-export interface Conversation {
+interface Conversation {
   /** Config overrides, as `-c` takes them. */
   overrides?: string[];
   calls: Call[];

@@ -6,7 +6,7 @@ import { DAY_MS } from '@blackbox/core/model/calendar';
 import { asObject, parseJson } from '@blackbox/core/model/json';
 import type { Installation } from './installation.ts';
 
-export interface Question<Answer> {
+interface Question<Answer> {
   topic: string;
   /** The answer stands until one of these, or the executable, is written, made or removed. */
   files?: string[];

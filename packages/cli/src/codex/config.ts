@@ -21,7 +21,7 @@ export interface CodexConfig {
   login: Login;
 }
 
-export interface ConfigContext {
+interface ConfigContext {
   tokens: Tokens;
   isHeadless: boolean;
   project: string;

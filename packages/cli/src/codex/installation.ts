@@ -25,7 +25,7 @@ export interface Whereabouts {
   detour?: Detour;
 }
 
-export interface Output {
+interface Output {
   stdout: string;
   stderr: string;
 }

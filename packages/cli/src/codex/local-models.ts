@@ -1,7 +1,7 @@
 import { DEFAULT_UPSTREAMS } from './defaults.ts';
 
 export const LOCAL_PROVIDERS = ['ollama', 'lmstudio'] as const;
-export type LocalProvider = (typeof LOCAL_PROVIDERS)[number];
+type LocalProvider = (typeof LOCAL_PROVIDERS)[number];
 
 /** What `--oss` runs where no model is named. */
 export const DEFAULT_LOCAL_MODELS: Record<string, string> = {

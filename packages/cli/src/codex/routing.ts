@@ -14,7 +14,7 @@ import {
 } from './residency.ts';
 import type { Tokens } from './tokens.ts';
 
-export interface Routing {
+interface Routing {
   provider: Provider;
   routeName: string;
   route: Route;

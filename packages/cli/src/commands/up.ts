@@ -13,7 +13,7 @@ import { remoteWriteFrom } from '../stack/remote-write.ts';
 import { pageOf, SERVICE_NAMES, SERVICES } from '../stack/services.ts';
 import type { StackOrder } from '../stack/stack.ts';
 
-export interface UpOptions {
+interface UpOptions {
   stack: boolean;
   grafana: boolean;
   desktop?: boolean;

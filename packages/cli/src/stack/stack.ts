@@ -29,7 +29,7 @@ export interface StackOrder {
   remoteWrite: RemoteWrite | null;
 }
 
-export interface StartedStack extends SavedStack {
+interface StartedStack extends SavedStack {
   /** The cause and the fix, for each service that is not ready. */
   failures: Map<Service, string>;
 }

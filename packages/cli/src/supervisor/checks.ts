@@ -10,7 +10,7 @@ import { exitCodeOf } from './child.ts';
 import type { Output } from './output.ts';
 import type { Supervisor } from './supervisor.ts';
 
-export interface CheckOptions {
+interface CheckOptions {
   verify?: string;
   expect: string[];
 }

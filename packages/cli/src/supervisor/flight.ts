@@ -12,7 +12,7 @@ import { RecorderLink } from './link.ts';
 import { budgetOf, type RunOptions } from './options.ts';
 import { Supervisor } from './supervisor.ts';
 
-export interface Departure {
+interface Departure {
   mode: RunMode;
   args: string[];
   options: RunOptions;

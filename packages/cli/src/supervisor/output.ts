@@ -11,7 +11,7 @@ const TAIL_BYTES = 16 * 1024;
 const LONGEST_WAIT_FOR_END_MS = 250;
 
 /** Where one of a child's streams goes. */
-export interface Tap {
+interface Tap {
   stdio: number | 'inherit';
   /** Call after the child has exited. Resolves with the last of what it wrote: nothing, on a terminal. */
   tail(): Promise<string>;

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 /** One end for a child, to be closed once the child has it, and one for this process. */
-export interface Pipe {
+interface Pipe {
   childEnd: number;
   stream: Socket;
 }

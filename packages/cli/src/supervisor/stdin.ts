@@ -14,7 +14,7 @@ export interface Input {
   complete: Promise<void>;
 }
 
-export interface InputEvents {
+interface InputEvents {
   say(message: string): void;
   onFinding(found: Finding): void;
   /** Input came after stdin had been closed as idle. */

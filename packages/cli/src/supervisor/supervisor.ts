@@ -9,9 +9,9 @@ import { type Command, type Exit, exitOf } from './child.ts';
 import type { RecorderLink } from './link.ts';
 
 /** Why a run is ended before its time: a cause, the user's signal, or Blackbox's own failure. */
-export type Stop = { cause: Cause } | { signal: NodeJS.Signals } | { error: unknown };
+type Stop = { cause: Cause } | { signal: NodeJS.Signals } | { error: unknown };
 
-export type Stdio = (number | 'inherit' | 'ignore')[];
+type Stdio = (number | 'inherit' | 'ignore')[];
 
 /** Runs a run's children, one at a time, and is the one place where a run is ended early. */
 export class Supervisor {

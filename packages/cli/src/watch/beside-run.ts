@@ -8,7 +8,7 @@ import { eventLine } from './event-line.ts';
 import { follow } from './follow.ts';
 
 /** Call when the run has ended. */
-export type StopWatching = () => Promise<void>;
+type StopWatching = () => Promise<void>;
 
 const PANE_LINES = '10';
 

@@ -6,7 +6,7 @@ import { type Database, openAsItCanBe } from '@blackbox/core/store/database';
 import { cursorBeforeLast, eventsAfter } from '@blackbox/core/store/events';
 import { openRecords } from '../records.ts';
 
-export interface Following {
+interface Following {
   sessionId: string | null;
   runId?: string;
   /** The last event already seen. Without one, the latest `history` events come first. */

@@ -15,7 +15,7 @@ export interface Failure
   error: TurnError;
 }
 
-export interface Description {
+interface Description {
   /** What was seen, as a sentence without its full stop. */
   seen: string;
   next_action?: string;

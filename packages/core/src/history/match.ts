@@ -1,7 +1,7 @@
 import type { Turn } from '../model/turn.ts';
 import type { FileTurn } from '../rollout/file-turns.ts';
 
-export interface Match {
+interface Match {
   /** Those that only the file has. */
   unseen: FileTurn[];
   /** Recorded without usage, which the file supplies. */

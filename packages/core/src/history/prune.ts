@@ -8,7 +8,7 @@ import type { Database } from '../store/database.ts';
 import { isRunKept, pruneRun, pruneSession, runsToPrune, sessionsToPrune, shrink } from '../store/prune.ts';
 import { loadRun } from '../store/runs.ts';
 
-export interface PrunePlan {
+interface PrunePlan {
   /** Epoch milliseconds. */
   before: number;
   sessions: { id: string; turns: number }[];

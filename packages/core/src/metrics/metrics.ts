@@ -13,7 +13,7 @@ import { DROP_REASONS, type DropReason } from '../store/writer.ts';
 import { CappedLabel } from './labels.ts';
 
 /** What gauges read at each scrape. */
-export interface LiveView {
+interface LiveView {
   decisions(): Decision[];
   /** In milliseconds, one for each turn in flight. */
   silences(): number[];

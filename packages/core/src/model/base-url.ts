@@ -1,4 +1,4 @@
-export interface Correction {
+interface Correction {
   /** The base URL that was most likely meant. */
   base: string;
   advice: string;

@@ -1,4 +1,4 @@
-export type HostKind = 'openai' | 'public' | 'local';
+type HostKind = 'openai' | 'public' | 'local';
 
 const OPENAI = /(^|\.)(openai|chatgpt)\.com$/;
 const PRIVATE_ADDRESS =

@@ -109,7 +109,7 @@ export interface Turn {
   error: TurnError | null;
 }
 
-export type TurnIdentity = Pick<Turn, 'id' | 'session_id' | 'thread_id' | 'started_at'>;
+type TurnIdentity = Pick<Turn, 'id' | 'session_id' | 'thread_id' | 'started_at'>;
 
 /** A turn of which nothing is known yet but `known`. */
 export function newTurn(known: TurnIdentity & Partial<Turn>): Turn {

@@ -5,7 +5,7 @@ import { contextFill, isWork, type Turn } from '../model/turn.ts';
 import type { Usage } from '../model/usage.ts';
 import type { Postmortem } from './postmortem.ts';
 
-export interface ContextSizes {
+interface ContextSizes {
   /** Those that tell a size. */
   turns: Turn[];
   /** Whether sizes are parts of a window. Where no window is known, they are tokens. */

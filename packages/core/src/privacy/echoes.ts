@@ -2,7 +2,7 @@ const WORD = /[\p{L}\p{M}\p{N}_]+/gu;
 const JSON_ESCAPE = /\\(u[0-9a-fA-F]{4}|[\\nrt])/g;
 const SHORTEST_PHRASE = 3;
 
-export interface Echo {
+interface Echo {
   start: number;
   end: number;
 }

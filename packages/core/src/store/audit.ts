@@ -20,7 +20,7 @@ export function auditRowsAfter(database: Database, number: number, limit: number
   return database.all('SELECT * FROM audit WHERE number > ? ORDER BY number LIMIT ?', number, limit);
 }
 
-export interface AuditFilter {
+interface AuditFilter {
   sessionId?: string;
   outcome?: string;
   since?: number;

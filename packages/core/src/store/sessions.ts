@@ -23,7 +23,7 @@ export interface Session extends SessionSnapshot {
   undiagnosed?: boolean;
 }
 
-export interface SessionFilter {
+interface SessionFilter {
   project?: string;
   since?: number;
   liveOnly?: boolean;

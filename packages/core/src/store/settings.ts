@@ -31,7 +31,7 @@ export function storedThresholds(database: Database): Thresholds {
 }
 
 /** Where history was last read from, and which settings and version last looked for prices. */
-export interface HistorySettings {
+interface HistorySettings {
   codex_home?: string;
   priced_by?: string;
 }

@@ -2,12 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Database } from './database.ts';
 import { isUnavailable } from './faults.ts';
 
-export type Write = (database: Database) => void;
+type Write = (database: Database) => void;
 
 export const DROP_REASONS = ['queue_full', 'write_failed', 'observer_failed', 'database_damaged'] as const;
 export type DropReason = (typeof DROP_REASONS)[number];
 
-export interface WriterEvents {
+interface WriterEvents {
   /** Writes are waiting for the database, for this reason; `null` when they flow again. */
   onTrouble(error: unknown | null): void;
   onDropped(reason: DropReason, error: unknown): void;

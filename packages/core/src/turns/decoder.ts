@@ -10,7 +10,7 @@ export interface Decoder {
   end(onDone: () => void): void;
 }
 
-export interface DecoderOutput {
+interface DecoderOutput {
   onBytes(bytes: Buffer): void;
   /** The rest cannot be read. */
   onUnreadable(): void;

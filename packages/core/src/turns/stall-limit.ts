@@ -2,7 +2,7 @@ import { hostKindOf } from '../model/hosts.ts';
 import type { Thresholds } from '../model/thresholds.ts';
 import type { Turn } from '../model/turn.ts';
 
-export interface StallPolicy {
+interface StallPolicy {
   thresholds: Thresholds;
   /** The run's `--stall-timeout`, which replaces the thresholds. */
   timeoutMs: number | null;

@@ -18,7 +18,7 @@ export interface Identity {
   purpose: Purpose;
 }
 
-export interface IdentityClues {
+interface IdentityClues {
   headers: IncomingHttpHeaders;
   /** From the body. It beats the header, which on a socket describes only the moment of connection. */
   metadata?: string | null;

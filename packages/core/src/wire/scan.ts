@@ -14,7 +14,7 @@ export interface Item extends Span {
   imageBytes: number;
 }
 
-export interface Outline {
+interface Outline {
   /** The value of each top-level key. */
   members: Map<string, Span>;
   /** The elements of `input`, where that is an array. */

@@ -2,7 +2,7 @@ import { type AnyNode, type CallExpression, parse } from 'acorn';
 import { simple } from 'acorn-walk';
 
 /** A call of `tools.NAME(…)` in a code mode script. */
-export interface InnerCall {
+interface InnerCall {
   tool: string;
   /** The argument, as far as it is written out. A computed part is `undefined`. */
   input: unknown;

@@ -6,7 +6,7 @@ import type { Contender } from './contender.ts';
 
 export const BLACKBOX = join(ROOT, 'dist/blackbox.js');
 
-export interface Recorder extends Contender {
+interface Recorder extends Contender {
   /** The environment in which a command finds this recorder. */
   env: Record<string, string>;
 }

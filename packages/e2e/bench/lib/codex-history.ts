@@ -7,7 +7,7 @@ import { story } from '@blackbox/simulator/story';
 import { output } from './processes.ts';
 import type { Scratch } from './scratch.ts';
 
-export interface CodexHistory {
+interface CodexHistory {
   codexHome: string;
   bytes: number;
   totalTokens: number;

@@ -10,7 +10,7 @@ export interface Endpoint {
   turns: number;
 }
 
-export interface Timing {
+interface Timing {
   lastByteMs: number;
   /** From the upstream's write to the client's read. Empty unless the shape is paced. */
   eventDelaysMs: number[];

@@ -7,13 +7,13 @@ import { machineTime } from '../lib/sampling.ts';
 export type Transport = 'sse' | 'websocket';
 
 /** One event's JSON, and when its last byte came. */
-export interface Arrival {
+interface Arrival {
   json: string;
   at: number;
 }
 
 /** One kept-alive connection. Replies are only stamped while they stream, and decoded afterwards. */
-export interface Connection {
+interface Connection {
   leadingKeys: object;
   exchange(body: Buffer): Promise<Arrival[]>;
   close(): void;

@@ -9,7 +9,7 @@ import type { Drill } from './drill.ts';
 export type Blackbox = (args: string[]) => Promise<{ code: number | null; stdout: string; stderr: string }>;
 
 /** A drill that has been run. */
-export interface Played {
+interface Played {
   exitCode: number | null;
   receipt: Receipt;
   served: Served;

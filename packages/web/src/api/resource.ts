@@ -3,7 +3,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { request } from './access.ts';
 import { connection, onChange } from './events.ts';
 
-export interface Resource<Data> {
+interface Resource<Data> {
   /** The last good answer. It stays through a failure, and while another path loads. */
   data: Data | null;
   /** When it arrived, in epoch milliseconds. */
@@ -11,7 +11,7 @@ export interface Resource<Data> {
   error: string | null;
 }
 
-export interface Refresh<Data> {
+interface Refresh<Data> {
   /** Whether an event of that session can change the answer. Default: yes. */
   concerns?(data: Data, sessionId: string): boolean;
   /** Whether the answer can change with no event, as a silent turn's findings do. Default: no. */

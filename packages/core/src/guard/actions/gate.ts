@@ -26,7 +26,7 @@ interface Surroundings {
 }
 
 /** One call of the hook. */
-export interface HookCall {
+interface HookCall {
   runId: string;
   sessionId: string | null;
   action: Action;

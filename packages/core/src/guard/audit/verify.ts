@@ -4,14 +4,14 @@ import { type AuditRow, auditPruneMark, auditRowsAfter, lastAuditRow } from '../
 import type { Database } from '../../store/database.ts';
 import { type Link, ORIGIN, type PruneMark, Signer } from './signer.ts';
 
-export interface Fault {
+interface Fault {
   kind: 'edited' | 'moved' | 'removed' | 'unchained' | 'cut' | 'unsealed';
   /** The entry at which it shows. */
   number: number;
   message: string;
 }
 
-export interface Verification {
+interface Verification {
   entries: number;
   pruned: PruneMark;
   head: Link;

@@ -7,7 +7,7 @@ import { type FlightRecord, turnById } from '../record.ts';
 import { select } from '../selection.ts';
 import { placeOf, type Span } from './zoom.ts';
 
-export interface Pin {
+interface Pin {
   finding: Finding;
   /** Its place in the list of findings. */
   index: number;
