@@ -8,7 +8,7 @@ import type { Database } from '../store/database.ts';
 import { amendTurn, sessionOfThread, turnsOfSession } from '../store/facts.ts';
 import { importedOf, saveFileStamp, saveImported } from '../store/imports.ts';
 import { hasTotalsNear, prunedSpan } from '../store/prune.ts';
-import { saveQuota } from '../store/quota.ts';
+import { saveNewQuota } from '../store/quota.ts';
 import { briefOf, keyOf } from './brief.ts';
 import type { SessionFile } from './listing.ts';
 import { matchTurns } from './match.ts';
@@ -103,7 +103,7 @@ export class Merger {
       if (quota === before) continue;
       for (const [slot, reading] of quota.entries())
         if (reading.used_percent !== before[slot]?.used_percent || reading.limit !== before[slot].limit)
-          saveQuota(this.#database, reading, at);
+          saveNewQuota(this.#database, reading, at);
     }
   }
 

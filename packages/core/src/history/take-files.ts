@@ -10,7 +10,7 @@ import { Merger, type ReadFile } from './merge.ts';
 import { addReports, type ImportReport, NO_REPORT } from './report.ts';
 
 // Each batch is one transaction: short, since the recorder's writes wait for it, and safe to interrupt.
-const BATCH = { files: 64, turns: 800 };
+const BATCH = { files: 64, turns: 2000 };
 const MOST_LINES_NAMED = 5;
 const DEEPEST_TREE = 32;
 
@@ -18,6 +18,7 @@ const DEEPEST_TREE = 32;
 export function takeFiles(database: Database, job: ImportJob, onProgress: OnProgress): ImportReport {
   const projects = new Map<string, string>();
   let report = NO_REPORT;
+  database.checkpointSeldom();
 
   for (let batch = readBatch(job, projects); batch.length > 0; batch = readBatch(job, projects)) {
     const merger = new Merger(database, job.prices);

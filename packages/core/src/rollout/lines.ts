@@ -23,12 +23,13 @@ const WRAPPERS = new Set<unknown>(['event_msg', 'response_item']);
 /**
  * Most lines, and nearly all the bytes, are the conversation itself, and their first bytes tell them apart.
  * `null` for a line that is cut, or not laid out as Codex does it: only parsing tells what that is.
+ * Without `tellsItems`, the kind of any item is `item_completed`.
  */
-export function glanceAt(bytes: Buffer, start: number, end: number): string | null {
+export function glanceAt(bytes: Buffer, start: number, end: number, tellsItems = true): string | null {
   if (bytes[bytes[end - 1] === CARRIAGE_RETURN ? end - 2 : end - 1] !== CLOSING_BRACE) return null;
   const kind = HEAD.exec(bytes.toString('latin1', start, Math.min(end, start + HEAD_BYTES)))?.[1];
   if (kind === undefined || WRAPPERS.has(kind)) return null;
-  if (kind !== 'item_completed') return kind;
+  if (kind !== 'item_completed' || !tellsItems) return kind;
   return ITEM_HEAD.exec(bytes.toString('latin1', start, Math.min(end, start + ITEM_HEAD_BYTES)))?.[1] ?? null;
 }
 

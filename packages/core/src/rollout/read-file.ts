@@ -64,7 +64,7 @@ class FileReader {
   visit(bytes: Buffer, start: number, end: number): void {
     this.#lines += 1;
     if (start === end) return;
-    const kind = glanceAt(bytes, start, end);
+    const kind = glanceAt(bytes, start, end, this.#hash !== null);
     if (kind === null || COUNTING.has(kind) || (this.#hash && tellsConduct(kind))) {
       const text = bytes.toString('utf8', start, end);
       if (kind === 'token_usage_record') this.#parse(withoutRunningTotals(text));

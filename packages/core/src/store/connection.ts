@@ -92,6 +92,11 @@ export class Database {
     this.#connection = open().#connection;
   }
 
+  /** For a bulk writer: each checkpoint waits for the disk twice, and most pages are written again before the next. */
+  checkpointSeldom(): void {
+    this.execute('PRAGMA wal_autocheckpoint = 16000');
+  }
+
   close(): void {
     this.#connection.sqlite.close();
   }

@@ -1,16 +1,28 @@
-import type { QuotaReading } from '../model/quota.ts';
+import { hasReset, type QuotaReading } from '../model/quota.ts';
 import type { Usage } from '../model/usage.ts';
 import type { Database } from './database.ts';
 
 /** Keeps a reading only where it differs from the one before it, or that one's window has reset since. */
 export function saveQuota(database: Database, reading: QuotaReading, at: number): void {
+  const before = database.get<QuotaReading & { at: number }>(
+    `SELECT used_percent, window_minutes, resets_at, at FROM quota
+     WHERE limit_name = ? AND window_minutes = ? AND at <= ? ORDER BY at DESC LIMIT 1`,
+    ...[reading.limit, reading.window_minutes, at],
+  );
+  if (before?.used_percent !== reading.used_percent || hasReset(before, before.at, at))
+    saveNewQuota(database, reading, at);
+}
+
+/** For a reading that is known to be news. */
+export function saveNewQuota(database: Database, reading: QuotaReading, at: number): void {
+  const { limit, window_minutes, used_percent, resets_at } = reading;
   database.run(
-    `INSERT OR REPLACE INTO quota SELECT @limit, @window_minutes, @at, @used_percent, @resets_at
-     WHERE @used_percent IS NOT (
-       SELECT iif(@at < coalesce(resets_at, at + window_minutes * 60000), used_percent, NULL)
-       FROM quota WHERE limit_name = @limit AND window_minutes = @window_minutes AND at <= @at
-       ORDER BY at DESC LIMIT 1)`,
-    { ...reading, at },
+    'INSERT OR REPLACE INTO quota VALUES (?, ?, ?, ?, ?)',
+    limit,
+    window_minutes,
+    at,
+    used_percent,
+    resets_at,
   );
 }
 
