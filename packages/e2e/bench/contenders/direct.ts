@@ -4,8 +4,8 @@ import type { Scratch } from '../lib/scratch.ts';
 import type { Contender } from './contender.ts';
 
 /** The upstream with no proxy before it: the baseline for every added time. */
-export function startUpstream(scratch: Scratch): Promise<Contender> {
-  return start(scratch, 'direct', '../traffic/upstream.ts', []);
+export function startUpstream(scratch: Scratch, pemFile?: string): Promise<Contender> {
+  return start(scratch, 'direct', '../traffic/upstream.ts', pemFile ? [pemFile] : []);
 }
 
 /** The least that any proxy in Node could add. */

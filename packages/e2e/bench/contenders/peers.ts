@@ -47,7 +47,7 @@ export async function startPeers(
 
 async function startMitmproxy(scratch: Scratch, upstream: string, port: number) {
   const args = [
-    ...['--quiet', '--mode', `reverse:${upstream}@127.0.0.1:${port}`],
+    ...['--quiet', '--ssl-insecure', '--mode', `reverse:${upstream}@127.0.0.1:${port}`],
     ...['--scripts', join(import.meta.dirname, 'stream.py')],
   ];
   const child = scratch.adopt(spawn('mitmdump', args, { env: scratch.env, stdio: ['ignore', 2, 2] }));

@@ -42,15 +42,7 @@ async function costRows(field: Field, shape: 'typical' | 'large'): Promise<Row[]
     const timings = await playSession(contender, field.transport, shape, TURNS_PER_ROUND[shape]);
     return timings.map(({ lastByteMs }) => lastByteMs);
   }
-  // One round to warm up.
-  await interleave(field.all, round, 1);
-
-  // CPU is read around all the rounds, so that work put off until after a reply counts too.
-  const cpuBefore = new Map(field.all.map(({ pid }) => [pid, cpuMs(pid)]));
-  const times = await interleave(field.all, round);
-  const cpuPerTurn = (contender: Contender) =>
-    (cpuMs(contender.pid) - (cpuBefore.get(contender.pid) ?? 0)) / times(contender).length;
-
+  const { times, cpuPerTurn } = await costs(field.all, round);
   return [
     row(field, `CPU per request, ${shape}`, { ratio: 0.5 }, cpuPerTurn),
     row(field, `Added time to last byte, ${shape}`, { ratio: 0.5 }, overDirect(field, times, 50)),
@@ -93,4 +85,18 @@ function row(
 ): Row {
   const others = Object.fromEntries(field.peers.map((peer) => [peer.name, figure(peer)]));
   return { work, unit: 'ms', value: figure(field.recorder), others, target };
+}
+
+/** `round` plays some turns through a contender, and answers the time of each. */
+export async function costs(contenders: Contender[], round: (contender: Contender) => Promise<number[]>) {
+  // One round to warm up.
+  await interleave(contenders, round, 1);
+
+  // CPU is read around all the rounds, so that work put off until after a reply counts too.
+  const cpuBefore = new Map(contenders.map(({ pid }) => [pid, cpuMs(pid)]));
+  const times = await interleave(contenders, round);
+  const cpuPerTurn = (contender: Contender) =>
+    (cpuMs(contender.pid) - (cpuBefore.get(contender.pid) ?? 0)) / times(contender).length;
+
+  return { times, cpuPerTurn };
 }

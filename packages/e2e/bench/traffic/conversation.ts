@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { Item } from '@blackbox/simulator/request';
-import { opening, pastTurn, toolOutput } from './items.ts';
-import { SHAPE_HEADER, SHAPES, type ShapeName } from './shapes.ts';
+import { Zstd } from '@hpcc-js/wasm-zstd';
+import { opening, pastTurn, screenshot, toolOutput } from './items.ts';
+import { SHAPE_HEADER, SHAPES, type Shape, type ShapeName } from './shapes.ts';
 
 const MODEL = 'gpt-5.5';
+const zstd = await Zstd.load();
 
 /** A session already as long as its shape says, which grows by each reply and its tool's output. */
 export class Conversation {
@@ -21,9 +23,11 @@ export class Conversation {
     reasoning_effort: 'medium',
   });
   readonly #input: Buffer[] = [];
+  readonly #shape: Shape;
   #bytes = 0;
 
   constructor(shape: ShapeName) {
+    this.#shape = SHAPES[shape];
     this.headers = {
       authorization: 'Bearer sk-dummy',
       originator: 'codex_exec',
@@ -31,6 +35,7 @@ export class Conversation {
       'thread-id': this.#id,
       'x-codex-turn-metadata': this.#metadata,
       [SHAPE_HEADER]: shape,
+      ...(this.#shape.isZstd && { 'content-encoding': 'zstd' }),
     };
     this.#append(opening());
     while (this.#bytes < SHAPES[shape].requestBytes) this.#append(pastTurn(this.#input.length));
@@ -50,12 +55,14 @@ export class Conversation {
       client_metadata: { 'x-codex-turn-metadata': this.#metadata },
     });
     const head = Buffer.from(`${before.slice(0, -1)},"input":[`);
-    return Buffer.concat([head, ...this.#input, Buffer.from(`],${after.slice(1)}`)]);
+    const body = Buffer.concat([head, ...this.#input, Buffer.from(`],${after.slice(1)}`)]);
+    return this.#shape.isZstd ? Buffer.from(zstd.compress(body, 3)) : body;
   }
 
   hear(reply: Item[]): void {
     const outputs = reply.filter((item) => item.call_id).map((call) => toolOutput(call.call_id, 3));
-    this.#append([...reply, ...outputs]);
+    const images = this.#shape.imageBytes ? [screenshot(this.#shape.imageBytes)] : [];
+    this.#append([...reply, ...outputs, ...images]);
   }
 
   #append(items: Item[]): void {

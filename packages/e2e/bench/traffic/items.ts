@@ -36,3 +36,8 @@ function sourceCode(lines: number): string {
     `  const row${number} = await store.find({ table: "orders", ids: [${number}, ${number + 1}] });\n`;
   return Array.from({ length: lines }, (_, number) => line(number)).join('');
 }
+
+export function screenshot(bytes: number): Item {
+  const image_url = `data:image/png;base64,${randomBytes(bytes * 0.75).toString('base64')}`;
+  return { type: 'message', role: 'user', content: [{ type: 'input_image', image_url }] };
+}

@@ -1,4 +1,5 @@
 // The simulator in a process of its own, so that its work does not hold up the client's clock.
+import { readFileSync } from 'node:fs';
 import { replies } from '@blackbox/simulator/reply';
 import { startSimulator } from '@blackbox/simulator/server';
 import type { Scenario } from '@blackbox/simulator/story';
@@ -23,6 +24,11 @@ const scenario: Scenario = ({ headers }) => {
   return replies([message, toolCall(turn)], { deltas: events, deltaPauseMs: pauseMs, tokens: TOKENS });
 };
 
-const { origin } = await startSimulator(scenario, { unread: true });
+// A file with a key and its certificate, for TLS.
+const pem = process.argv[2] && readFileSync(process.argv[2], 'utf8');
+const { origin } = await startSimulator(scenario, {
+  unread: true,
+  tls: pem ? { key: pem, cert: pem } : undefined,
+});
 process.send?.(origin);
 process.on('disconnect', () => process.exit());
