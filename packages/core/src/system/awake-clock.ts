@@ -1,7 +1,10 @@
 // Time in which this process could act. The wall clock can be set, and the monotonic one runs on while a
 // process is stopped and, on some systems, while the machine sleeps. A limit on waiting counts neither.
 
-const BEAT_MS = 250;
+// No oftener, since waking up is most of what an idle recorder costs.
+const BEAT_MS = 1000;
+/** How much of a gap that held a sleep is taken for time awake. */
+const AWAKE_IN_GAP_MS = 250;
 /** Readings further apart than this had a sleep between them. */
 const LONGEST_GAP_MS = 2000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -18,7 +21,7 @@ export function awakeNow(): number {
   last = now;
 
   const gap = now.monotonic - before.monotonic;
-  const awake = gap > LONGEST_GAP_MS ? BEAT_MS : gap;
+  const awake = gap > LONGEST_GAP_MS ? AWAKE_IN_GAP_MS : gap;
   asleepMs += gap - awake;
   const jump = Math.round(now.wall - before.wall - awake);
   if (Math.abs(jump) > LONGEST_GAP_MS) for (const listener of listeners) listener(jump);
