@@ -50,7 +50,7 @@ const WORKS: Record<string, (scratch: Scratch, scale: number) => Promise<Cost>> 
   '3 MB event': (scratch, scale) => record(scratch, { transport: 'sse', events: answer(3e6 * scale) }),
   '10,000 events': (scratch, scale) => record(scratch, { transport: 'sse', events: deltas(10_000 * scale) }),
   'File of 5,000 turns': (scratch, scale) => importFile(scratch, 5000 * scale, 1000),
-  'File with 5 MB lines': (scratch, scale) => importFile(scratch, 12, 5e6 * scale),
+  'File with 5 MB lines': (scratch, scale) => importFile(scratch, 8, 5e6 * scale),
 };
 
 /** What ten times a large size costs, as a multiple. Each size gets a process of its own. */

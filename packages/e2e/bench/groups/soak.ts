@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { startUpstream } from '../contenders/direct.ts';
 import { confirmStored, startRecorder } from '../contenders/recorder.ts';
 import type { Row } from '../lib/report.ts';
@@ -13,6 +15,11 @@ const TURNS_PER_SESSION = 50;
 export async function* measure(scratch: Scratch): AsyncIterable<Row> {
   const upstream = await startUpstream(scratch);
   const recorder = await startRecorder(scratch, upstream.origin);
+  // These minutes stand for months, so sessions must end in them too: by default none would for half an hour.
+  writeFileSync(
+    join(String(recorder.env.BLACKBOX_HOME), 'config.toml'),
+    '[thresholds]\nsession_idle = "20s"\n',
+  );
 
   const sizes: number[] = [];
   for (let index = 0; index < SESSIONS; index += 1) {
