@@ -56,7 +56,7 @@ export class FileTurns {
   #settings = { model: null as string | null, effort: null as string | null };
   /** The next request goes out right after its last input is written. */
   #inputAt: number | null = null;
-  #limits = { text: '', quota: [] as QuotaReading[] };
+  #limits: { text: string; quota: QuotaReading[] } | null = null;
   #next = noConduct();
   /** The turn whose calls are being answered. */
   #caller = this.#next;
@@ -86,17 +86,16 @@ export class FileTurns {
 
   /** Takes a `token_count` line unparsed, where all that is new in it is the quota. Answers whether it did. */
   readEcho(text: string): boolean {
-    const limitsAt = text.indexOf('"rate_limits":');
-    if (!this.#counter.awaitsEcho || limitsAt === -1) return false;
-    this.#counter.skipEcho(text);
+    if (!this.#counter.awaitsEcho) return false;
 
-    // It is the line's last field, and seldom changes.
-    const limits = text.slice(limitsAt, text.lastIndexOf('}'));
-    if (limits !== this.#limits.text)
-      this.#limits = {
-        text: limits,
-        quota: quotaInRateLimits(asObject(parseWithinLimits(`{${limits}`)).rate_limits),
-      };
+    // The quota is the line's last field, and seldom changes.
+    if (this.#limits === null || text.slice(-this.#limits.text.length) !== this.#limits.text) {
+      const start = text.indexOf('"rate_limits":');
+      if (start === -1) return false;
+      const payload = parseWithinLimits(`{${text.slice(start, text.lastIndexOf('}'))}`);
+      this.#limits = { text: text.slice(start), quota: quotaInRateLimits(asObject(payload).rate_limits) };
+    }
+    this.#counter.skipEcho(text);
     if (this.#last) this.#last.quota = this.#limits.quota;
     return true;
   }

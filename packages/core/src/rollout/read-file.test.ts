@@ -102,3 +102,17 @@ test('whatever is damaged or absurd in a file, it is read to its end, and its tu
     cases(400),
   );
 });
+
+test("whatever a session's instructions say, the fields after them are read", () => {
+  const text = fc.array(fc.constantFrom('"', '\\', '"},"cwd":"/other', 'é', 'plain '.repeat(12)));
+  fc.assert(
+    fc.property(text, (parts) => {
+      const payload = { id: THREAD_ID, base_instructions: { text: parts.join('') }, cwd: '/café' };
+      const history = read(
+        fileOf([{ timestamp: '2025-11-03T10:00:00.000Z', type: 'session_meta', payload }]),
+      );
+      expect(history).toMatchObject({ thread: { id: THREAD_ID, cwd: '/café' }, damaged: [] });
+    }),
+    cases(100),
+  );
+});

@@ -1,6 +1,7 @@
 import { DAY_MS } from '../model/calendar.ts';
 import { codeOf, messageOf } from '../model/errors.ts';
 import type { KeyedHash } from '../privacy/keyed-hash.ts';
+import { endOfString } from '../wire/scan.ts';
 import { visitFile } from './file-lines.ts';
 import { type FileTurn, FileTurns } from './file-turns.ts';
 import { glanceAt, type Line, parseLine } from './lines.ts';
@@ -21,13 +22,13 @@ export interface FileHistory {
 }
 
 const COUNTING = new Set([
-  'session_meta',
   'turn_context',
   'task_started',
   'task_complete',
   'token_usage_record',
   'token_count',
 ]);
+const INSTRUCTIONS = '"base_instructions":{"text":';
 const LONGEST_WAIT_CALL = 2000;
 const MAY_WAIT = /(?<!a)wait|sleep|write_stdin/;
 const MOST_DAMAGED_LINES = 100_000;
@@ -65,7 +66,9 @@ class FileReader {
     this.#lines += 1;
     if (start === end) return;
     const kind = glanceAt(bytes, start, end, this.#hash !== null);
-    if (kind === null || COUNTING.has(kind) || (this.#hash && tellsConduct(kind))) {
+    if (kind === 'session_meta') {
+      this.#parse(withoutInstructions(bytes.subarray(start, end)));
+    } else if (kind === null || COUNTING.has(kind) || (this.#hash && tellsConduct(kind))) {
       const text = bytes.toString('utf8', start, end);
       if (kind === 'token_usage_record') this.#parse(withoutRunningTotals(text));
       else if (kind !== 'token_count' || !this.#owner?.turns.readEcho(text)) this.#parse(text);
@@ -128,6 +131,14 @@ class FileReader {
 
 function tellsConduct(kind: string): boolean {
   return kind === 'message' || /_call(_output)?$/.test(kind) || RESULT_KINDS.includes(kind);
+}
+
+/** They are nearly all of the line. */
+function withoutInstructions(meta: Buffer): string {
+  const key = meta.indexOf(`${INSTRUCTIONS}"`);
+  const open = key + INSTRUCTIONS.length;
+  const end = key === -1 ? -1 : endOfString(meta, open);
+  return end === -1 ? meta.toString() : `${meta.toString('utf8', 0, open)}""${meta.toString('utf8', end)}`;
 }
 
 /** They are half of the line, and follow all that is needed of it. */

@@ -50,6 +50,29 @@ export function checksumOf(bytes: Buffer, { start, end }: Span): number {
   return crc32(bytes.subarray(start, end));
 }
 
+/**
+ * Just after the string that opens at `open`, or -1 where it does not end. A native search leaps over long plain
+ * text; stepping is quicker over short strings and dense escapes.
+ */
+export function endOfString(bytes: Buffer, open: number): number {
+  let position = open + 1;
+
+  for (;;) {
+    for (const stop = position + DENSE_ESCAPES_WINDOW; position < stop; position += 1) {
+      const byte = bytes[position];
+      if (byte === QUOTE) return position + 1;
+      if (byte === BACKSLASH) position += 1;
+    }
+
+    const quote = bytes.indexOf(QUOTE, position);
+    if (quote === -1) return -1;
+    let backslashes = 0;
+    while (bytes[quote - 1 - backslashes] === BACKSLASH) backslashes += 1;
+    if (backslashes % 2 === 0) return quote + 1;
+    position = quote + 1;
+  }
+}
+
 class Scanner {
   readonly #bytes: Buffer;
   readonly #outline: Outline = { members: new Map(), items: [], imageBytes: 0 };
@@ -118,7 +141,7 @@ class Scanner {
       else if (closes) depth -= 1;
       if ((opens || byte === COMMA) && (++this.#values > MOST_JSON_VALUES || depth > DEEPEST_NESTING))
         this.#fail();
-      position = byte === QUOTE ? this.#endOfString(position) : position + 1;
+      position = byte === QUOTE ? this.#skipString(position) : position + 1;
     }
 
     if (position === start) this.#fail();
@@ -126,28 +149,9 @@ class Scanner {
     return { start, end: position };
   }
 
-  /** A native search leaps over long plain text; stepping is quicker over short strings and dense escapes. */
-  #endOfString(open: number): number {
-    const bytes = this.#bytes;
-    let position = open + 1;
-
-    for (;;) {
-      for (const stop = position + DENSE_ESCAPES_WINDOW; position < stop; position += 1) {
-        const byte = bytes[position];
-        if (byte === QUOTE) return this.#closeString(open, position + 1);
-        if (byte === BACKSLASH) position += 1;
-      }
-
-      const quote = bytes.indexOf(QUOTE, position);
-      if (quote === -1) this.#fail();
-      let backslashes = 0;
-      while (bytes[quote - 1 - backslashes] === BACKSLASH) backslashes += 1;
-      if (backslashes % 2 === 0) return this.#closeString(open, quote + 1);
-      position = quote + 1;
-    }
-  }
-
-  #closeString(open: number, end: number): number {
+  #skipString(open: number): number {
+    const end = endOfString(this.#bytes, open);
+    if (end === -1) this.#fail();
     const mayBeImage = end - open > SMALLEST_IMAGE && this.#bytes[open + 5] === COLON;
     if (
       mayBeImage &&
