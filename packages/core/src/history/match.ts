@@ -12,6 +12,8 @@ interface Match {
 
 /** Holds one thread's file against its recorded turns, so that a response counts once. Both are oldest first. */
 export function matchTurns(inFile: FileTurn[], recorded: Turn[]): Match {
+  if (recorded.length === 0) return { unseen: inFile, recovered: [], deferred: 0 };
+
   const match: Match = { unseen: [], recovered: [], deferred: 0 };
   const flyingSince = recorded.find(({ status }) => status === 'in_flight')?.started_at ?? Infinity;
   const prompts = new Set(recorded.map(({ prompt_id }) => prompt_id));

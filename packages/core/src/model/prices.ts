@@ -23,21 +23,27 @@ export function costsOf(turn: Turn, prices: Prices): Costs {
 }
 
 export function costsOfUsage(usage: Usage | null, model: string | null, prices: Prices): Costs {
-  const cost_usd = usage && costOf(usage, model, prices);
-  if (!usage || cost_usd === null) return { cost_usd, cached_cost_usd: null };
+  const price = usage && priceOf(usage, model, prices);
+  if (!usage || !price) return { cost_usd: null, cached_cost_usd: null };
 
   const allCached = usageOf({
     input: usage.input_tokens,
     cached: usage.input_tokens,
     output: usage.output_tokens,
   });
-  return { cost_usd, cached_cost_usd: costOf(allCached, model, prices) };
+  return { cost_usd: costAt(price, usage), cached_cost_usd: costAt(price, allCached) };
 }
 
 /** The API price of a turn: from the user's table, else the published one, else `null`. */
 export function costOf(usage: Usage, model: string | null, prices: Prices): number | null {
-  const price = model === null ? null : (configuredPrice(model, prices) ?? publishedPrice(model, usage));
-  if (!price) return null;
+  return costsOfUsage(usage, model, prices).cost_usd;
+}
+
+function priceOf(usage: Usage, model: string | null, prices: Prices): Price | null {
+  return model === null ? null : (configuredPrice(model, prices) ?? publishedPrice(model, usage));
+}
+
+function costAt(price: Price, usage: Usage): number {
   const perMillion =
     (usage.uncached_input_tokens - usage.cache_write_tokens) * price.input +
     usage.cache_write_tokens * (price.cache_write ?? price.input) +
@@ -53,20 +59,22 @@ function configuredPrice(model: string, prices: Prices): Price | undefined {
 
 function publishedPrice(model: string, { input_tokens: prompt }: Usage): Price | null {
   const rates = publishedRates(model);
-  // A long prompt raises the rate of every token in its turn.
-  const rate = (name: string): number | undefined => {
-    const stated = rates?.[name];
-    if (typeof stated !== 'object') return stated;
-    return stated.tiers.findLast(({ start }) => prompt > start)?.price ?? stated.base;
-  };
   return (
     rates && {
-      input: rate('input_mtok') ?? 0,
-      cached_input: rate('cache_read_mtok'),
-      cache_write: rate('cache_write_mtok'),
-      output: rate('output_mtok') ?? 0,
+      input: rateFor(prompt, rates.input_mtok) ?? 0,
+      cached_input: rateFor(prompt, rates.cache_read_mtok),
+      cache_write: rateFor(prompt, rates.cache_write_mtok),
+      output: rateFor(prompt, rates.output_mtok) ?? 0,
     }
   );
+}
+
+/** A long prompt raises the rate of every token in its turn. */
+function rateFor(prompt: number, stated: ModelPrice[string]): number | undefined {
+  if (typeof stated !== 'object') return stated;
+  let rate = stated.base;
+  for (const tier of stated.tiers) if (prompt > tier.start) rate = tier.price;
+  return rate;
 }
 
 /** Remembered, since the library's search for a model costs more than all else in an imported turn. */

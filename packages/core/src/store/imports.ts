@@ -102,16 +102,19 @@ export function countImported(
   briefs: Brief[],
   shareOf: (brief: Brief) => Totals,
 ): Totals {
-  const buckets = new Map<string, { first: Brief; totals: Totals }>();
+  const byTime = new Map<number, { first: Brief; totals: Totals }[]>();
   for (const brief of briefs) {
-    const key = `${Math.floor(brief.at / BUCKET_MS)} ${brief.purpose} ${brief.model}`;
-    const bucket = buckets.get(key);
+    const time = Math.floor(brief.at / BUCKET_MS);
+    const buckets = byTime.get(time) ?? [];
+    const bucket = buckets.find(
+      ({ first }) => first.purpose === brief.purpose && first.model === brief.model,
+    );
     if (bucket) bucket.totals = addTotals(bucket.totals, shareOf(brief));
-    else buckets.set(key, { first: brief, totals: shareOf(brief) });
+    else byTime.set(time, [...buckets, { first: brief, totals: shareOf(brief) }]);
   }
 
   let sum = NO_TOTALS;
-  for (const { first, totals } of buckets.values()) {
+  for (const { first, totals } of [...byTime.values()].flat()) {
     addToBucket(
       database,
       { ...placeOf(sessionId, first.model, first.at), purpose: first.purpose, imported: 1 },
