@@ -17,6 +17,8 @@ export interface ImportJob {
   neighbours: SessionFile[];
   /** In shared memory: the index of the next file to take. */
   cursor: Int32Array;
+  /** In shared memory: how many threads are storing a batch. */
+  writers: Int32Array;
 }
 
 export type OnProgress = (done: number, all: number) => void;
@@ -42,11 +44,16 @@ export async function importFiles(
     prices: await prices(),
     files,
     neighbours: listing.files,
-    cursor: new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT)),
+    cursor: sharedCounter(),
+    writers: sharedCounter(),
   };
   const helpers = Array.from({ length: workersFor(files) }, () => inWorker(job));
   const here = import('./take-files.ts').then(({ takeFiles }) => takeFiles(database, job, onProgress));
   return (await Promise.all([here, ...helpers])).reduce(addReports, listed);
+}
+
+function sharedCounter(): Int32Array {
+  return new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
 }
 
 function workersFor(files: SessionFile[]): number {

@@ -22,9 +22,11 @@ export function takeFiles(database: Database, job: ImportJob, onProgress: OnProg
 
   for (let batch = readBatch(job, projects); batch.length > 0; batch = readBatch(job, projects)) {
     const merger = new Merger(database, job.prices);
+    Atomics.add(job.writers, 0, 1);
     database.write(() => {
       for (const file of batch) merger.merge(file);
     });
+    Atomics.sub(job.writers, 0, 1);
     const problems = batch.flatMap(({ file, history }) => problemsIn(file.path, history));
     report = addReports(report, { ...merger.report, files_read: batch.length, problems });
     onProgress(Math.min(Atomics.load(job.cursor, 0), job.files.length), job.files.length);
@@ -34,7 +36,7 @@ export function takeFiles(database: Database, job: ImportJob, onProgress: OnProg
 
 function readBatch(job: ImportJob, projects: Map<string, string>): ReadFile[] {
   const batch: ReadFile[] = [];
-  for (let turns = 0; batch.length < BATCH.files && turns < BATCH.turns; ) {
+  for (let turns = 0; !isFull(job, batch.length, turns); ) {
     const file = job.files[Atomics.add(job.cursor, 0, 1)];
     if (!file) break;
     // No further than it reached when it was listed: the recorder had seen that much before any lock of ours held it up.
@@ -47,6 +49,12 @@ function readBatch(job: ImportJob, projects: Map<string, string>): ReadFile[] {
     turns += history.turns.length;
   }
   return batch;
+}
+
+/** While another thread has the lock, reading on is better than SQLite's way of waiting, which is to sleep. */
+function isFull({ writers }: ImportJob, files: number, turns: number): boolean {
+  const stretch = Atomics.load(writers, 0) > 0 ? 2 : 1;
+  return files >= stretch * BATCH.files || turns >= stretch * BATCH.turns;
 }
 
 /** An older Codex names only a subagent's parent, so the way to the root leads through other files. */

@@ -94,7 +94,7 @@ export class Database {
 
   /** For a bulk writer: each checkpoint waits for the disk twice, and most pages are written again before the next. */
   checkpointSeldom(): void {
-    this.execute('PRAGMA wal_autocheckpoint = 16000');
+    this.execute('PRAGMA wal_autocheckpoint = 4000');
   }
 
   close(): void {
