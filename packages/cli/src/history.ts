@@ -45,12 +45,22 @@ export async function importListing(
   codexHome: string | null,
 ): Promise<ImportReport> {
   const bar = new ProgressBar("Reading Codex's session files");
-  const report = await catchUp(database, listing, codexHome, (done, all) => bar.show(done, all)).finally(() =>
-    bar.clear(),
-  );
+  const onProgress = (done: number, all: number): void => {
+    if (done < all) compileForShortRun();
+    bar.show(done, all);
+  };
+  const report = await catchUp(database, listing, codexHome, onProgress).finally(() => bar.clear());
 
   const more = report.problems.length - MOST_PROBLEMS_SHOWN;
   for (const problem of report.problems.slice(0, MOST_PROBLEMS_SHOWN)) say(problem);
   if (more > 0) say(`And ${formatCount(more)} more such problems.`);
   return report;
+}
+
+/**
+ * An import lasts a second or so, and V8's optimiser would take a quarter of its CPU, mostly to inline. The flag is
+ * set late, since with any flag changed Node compiles its own modules anew, and a worker starts slowly.
+ */
+function compileForShortRun(): void {
+  process.getBuiltinModule('node:v8').setFlagsFromString('--no-turbo-inlining');
 }
