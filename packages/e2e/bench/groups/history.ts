@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { rmSync } from 'node:fs';
+
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BLACKBOX } from '../contenders/recorder.ts';
@@ -11,20 +11,20 @@ import { interleave, percentile, timeOnce } from '../lib/sampling.ts';
 import type { Scratch } from '../lib/scratch.ts';
 
 const SESSIONS = 2000;
-const ROUNDS = 7;
+const ROUNDS = 15;
 
 /** `import` and `usage` on 2,000 session files, beside ccusage. */
 export async function* measure(scratch: Scratch): AsyncIterable<Row> {
   const history = await writeCodexHistory(scratch, SESSIONS, 42, 1400);
+  // A real history is on disk already, and is not being written out during the rounds.
+  await output('sync', ['--file-system', history.codexHome], { env: scratch.env });
   const envOf = (home: string): NodeJS.ProcessEnv => ({
     ...scratch.env,
     CODEX_HOME: history.codexHome,
     BLACKBOX_HOME: join(scratch.folder, home),
   });
-  const fresh = (): NodeJS.ProcessEnv => {
-    rmSync(join(scratch.folder, 'fresh'), { recursive: true, force: true });
-    return envOf('fresh');
-  };
+  let homes = 0;
+  const fresh = (): NodeJS.ProcessEnv => envOf(`fresh-${homes++}`);
 
   const ccusage = () => output('ccusage', ['codex', 'daily', '--json', '--offline'], { env: envOf('none') });
   const firstImport = () => output(process.execPath, [BLACKBOX, 'import'], { env: fresh() });
