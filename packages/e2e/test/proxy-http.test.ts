@@ -43,6 +43,21 @@ test('a zstd request is forwarded as it came, and read; a damaged one is forward
   ]);
 });
 
+test("a thread's zstd requests are each read whole, whether they add to the last or change it", async () => {
+  const { rig, turn } = await startWire('sse');
+  const history = Array.from({ length: 30 }, (_, index) => ({ role: 'assistant', content: `said ${index}` }));
+  const inputs = [history.slice(0, 20), history, history.with(2, { role: 'assistant', content: 'SAID 2' })];
+  const bodies = inputs.map((input) => Buffer.from(requestOf({ input })));
+
+  for (const body of bodies) await turn(ENCODINGS.zstd(body), [COMPLETED], { 'content-encoding': 'zstd' });
+
+  expect(await endedTurns(rig, 3)).toMatchObject([
+    { request_bytes: bodies[0].length },
+    { request_bytes: bodies[1].length, prefix: 'intact' },
+    { request_bytes: bodies[2].length, prefix: 'input[2]' },
+  ]);
+});
+
 test.each(Object.entries(ENCODINGS))(
   'a %s reply stays compressed, and is read',
   async (encoding, compress) => {

@@ -1,11 +1,12 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { parentPort, workerData } from 'node:worker_threads';
+import { workerData } from 'node:worker_threads';
 import { writeAtomically } from '../home/files.ts';
 import { PRIVATE_FOLDER } from '../home/paths.ts';
 import { codeOf } from '../model/errors.ts';
 import { formatBytes } from '../model/format.ts';
 import { jsonText } from '../model/inert.ts';
+import { answerInOrder } from '../system/worker-thread.ts';
 import { documentOf, type Sighting } from './documents.ts';
 import { bytesOfAll, CUT, fileName } from './folder.ts';
 
@@ -24,18 +25,18 @@ const requestBytes = new Map<number, number>();
 let usedBytes: number | null = null;
 
 // Answers each order with what went wrong, or `null`.
-parentPort?.on('message', (order: Order) => {
+answerInOrder(async (order: Order) => {
   try {
-    parentPort?.postMessage(keep(order));
+    return await keep(order);
   } catch (error) {
     // An error's message can quote the traffic.
     const code = codeOf(error) ?? (error as Error).name;
     const reason = code === 'ENOSPC' || code === 'EDQUOT' ? 'the disk is full' : code;
-    parentPort?.postMessage(`Some turns could not be written: ${reason}.`);
+    return `Some turns could not be written: ${reason}.`;
   }
 });
 
-function keep(order: Order): string | null {
+async function keep(order: Order): Promise<string | null> {
   const { runId, turn, part, limits } = order;
   const spent = requestBytes.get(turn.id);
   requestBytes.delete(turn.id);
@@ -43,7 +44,7 @@ function keep(order: Order): string | null {
   if (part.side === 'response' && spent === undefined) return null;
 
   // Cut only once it is masked, since half a secret might not be recognised.
-  const whole = `${jsonText(documentOf(order), 2)}\n`;
+  const whole = `${jsonText(await documentOf(order), 2)}\n`;
   const room = spent === undefined ? Math.floor(limits.max_pair * SHARE_OF_REQUEST) : limits.max_pair - spent;
   const isCut = Buffer.byteLength(whole) > room;
   const text = isCut ? startOf(whole, room - CUT_MARK.length) + CUT_MARK : whole;

@@ -3,7 +3,7 @@ import { asObject, isObject, type JsonObject, parseJson } from '../model/json.ts
 import type { Turn } from '../model/turn.ts';
 import { credentialsIn, MASK } from '../privacy/redact.ts';
 import { withoutSecrets } from '../privacy/secrets.ts';
-import { decodeRequest } from '../wire/request.ts';
+import { decodeRequest } from '../wire/encoding.ts';
 
 export interface CapturedRequest {
   side: 'request';
@@ -43,25 +43,20 @@ const DESCRIPTIVE = new RegExp(
 );
 
 /** What goes into a file: decoded, and masked. */
-export function documentOf({ turn, url, requestHeaders, part }: Sighting): unknown {
+export async function documentOf({ turn, url, requestHeaders, part }: Sighting): Promise<unknown> {
   const credentials = credentialsIn(undescriptive(requestHeaders), new URL(url));
   const { id: turn_id, session_id, thread_id, purpose, transport } = turn;
   const place = { schema: 1, turn_id, session_id, thread_id, purpose, transport };
   const document =
     part.side === 'request'
-      ? { ...place, url: turn.url, headers: maskedHeaders(requestHeaders), ...requestBody(part) }
+      ? { ...place, url: turn.url, headers: maskedHeaders(requestHeaders), ...(await requestBody(part)) }
       : { ...place, status: turn.status, ...responseBody(part) };
   return withoutSecrets(document, credentials);
 }
 
-function requestBody({ bytes, encoding }: CapturedRequest): JsonObject {
-  if (bytes === null) return { unreadable: true };
-  try {
-    const text = decodeRequest(Buffer.from(bytes.buffer), encoding).toString();
-    return { body: parseJson(text) ?? text };
-  } catch {
-    return { unreadable: true };
-  }
+async function requestBody({ bytes, encoding }: CapturedRequest): Promise<JsonObject> {
+  const text = bytes && (await decodeRequest(bytes, encoding))?.toString();
+  return typeof text === 'string' ? { body: parseJson(text) ?? text } : { unreadable: true };
 }
 
 function responseBody({ status, headers, events, body, hasGaps }: CapturedResponse): JsonObject {

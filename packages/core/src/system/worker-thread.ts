@@ -1,4 +1,4 @@
-import type { TransferListItem, Worker } from 'node:worker_threads';
+import { parentPort, type TransferListItem, type Worker } from 'node:worker_threads';
 
 interface Limits {
   /** It is stopped after this long with nothing to answer. */
@@ -66,4 +66,12 @@ export class WorkerThread<Question, Answer> {
     clearTimeout(this.#timer);
     if (delayMs !== undefined) this.#timer = setTimeout(() => this.stop(), delayMs);
   }
+}
+
+/** The worker's side, where an answer may have to wait for something. */
+export function answerInOrder<Question>(answer: (question: Question) => Promise<unknown>): void {
+  let answered = Promise.resolve();
+  parentPort?.on('message', (question: Question) => {
+    answered = answered.then(async () => parentPort?.postMessage(await answer(question)));
+  });
 }

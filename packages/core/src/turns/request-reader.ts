@@ -4,7 +4,14 @@ import { type KeyedHash, keyedHash } from '../privacy/keyed-hash.ts';
 import { WorkerThread } from '../system/worker-thread.ts';
 import { type Bookmark, copyOf, NO_BOOKMARK, sizeOf, type Unread, unreadPart } from '../wire/bookmark.ts';
 import { LARGEST_INSPECTED_REQUEST } from '../wire/limits.ts';
-import { type RequestBody, type RequestFacts, readRequest } from '../wire/request.ts';
+import { type RequestFacts, readRequest } from '../wire/request.ts';
+
+export interface RequestBody {
+  /** With no encoding, what `bookmark` leaves unread. With one, the whole body, which may or may not fit it. */
+  bytes: Uint8Array;
+  encoding: string | null;
+  bookmark: Bookmark;
+}
 
 // Reading takes about a millisecond a megabyte, during which every other stream would wait.
 const LARGEST_READ_IN_PLACE = 1024 * 1024;
@@ -31,12 +38,12 @@ export class RequestReader {
   async read(chunks: Buffer[], encoding: string | null, threadId: string): Promise<RequestFacts | null> {
     await nextTurnOfLoop();
     if (sizeOf(chunks) > LARGEST_INSPECTED_REQUEST || this.#backlog > LARGEST_BACKLOG) return null;
-    if (encoding !== null) return this.#readInWorker({ chunks, bookmark: NO_BOOKMARK }, encoding);
 
-    const unread = unreadPart(chunks, this.#bookmarks.get(threadId) ?? NO_BOOKMARK);
+    const bookmark = this.#bookmarks.get(threadId) ?? NO_BOOKMARK;
+    const unread = encoding === null ? unreadPart(chunks, bookmark) : { chunks, bookmark };
     const facts =
-      sizeOf(unread.chunks) <= LARGEST_READ_IN_PLACE
-        ? readRequest({ bytes: Buffer.concat(unread.chunks), encoding, bookmark: unread.bookmark }, this.hash)
+      encoding === null && sizeOf(unread.chunks) <= LARGEST_READ_IN_PLACE
+        ? readRequest(unread, this.hash)
         : await this.#readInWorker(unread, encoding);
     if (facts) this.#keepBookmark(threadId, facts.bookmark);
     return facts;

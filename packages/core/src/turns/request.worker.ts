@@ -1,11 +1,18 @@
-import { parentPort, workerData } from 'node:worker_threads';
+import { workerData } from 'node:worker_threads';
 import { keyedHash } from '../privacy/keyed-hash.ts';
-import { type RequestBody, readRequest } from '../wire/request.ts';
+import { answerInOrder } from '../system/worker-thread.ts';
+import { unreadPart } from '../wire/bookmark.ts';
+import { decodeRequest } from '../wire/encoding.ts';
+import { readRequest } from '../wire/request.ts';
+import type { RequestBody } from './request-reader.ts';
 
 const hash = keyedHash(workerData.token);
 
-parentPort?.on('message', (body: RequestBody) => {
-  // A Buffer arrives as a plain Uint8Array.
-  const bytes = Buffer.from(body.bytes.buffer, body.bytes.byteOffset, body.bytes.length);
-  parentPort?.postMessage(readRequest({ ...body, bytes }, hash));
+answerInOrder(async ({ bytes, encoding, bookmark }: RequestBody) => {
+  const decoded = await decodeRequest(bytes, encoding);
+  if (!decoded) return null;
+  return readRequest(
+    encoding === null ? { chunks: [decoded], bookmark } : unreadPart([decoded], bookmark),
+    hash,
+  );
 });

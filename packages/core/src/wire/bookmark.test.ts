@@ -22,8 +22,7 @@ const step = fc.record({
 });
 
 function read(chunks: Buffer[], from: Bookmark): RequestFacts {
-  const { chunks: unread, bookmark } = unreadPart(chunks, from);
-  return readRequest({ bytes: Buffer.concat(unread), encoding: null, bookmark }, hash) as RequestFacts;
+  return readRequest(unreadPart(chunks, from), hash) as RequestFacts;
 }
 
 test('a request read from a bookmark has the facts of one read whole, however its thread has changed', () => {

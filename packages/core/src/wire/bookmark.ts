@@ -2,7 +2,7 @@
 // of the time of a scan and with no copy, and what is repeated is then left out of the reading.
 import { crc32 } from 'node:zlib';
 import { sumOf } from '../model/lists.ts';
-import type { Item, Span } from './scan.ts';
+import { type Item, lengthOf, type Span } from './scan.ts';
 
 /** How far a request has been read. It holds none of the request's text. */
 export interface Bookmark {
@@ -55,7 +55,7 @@ export function movedOn(bookmark: Bookmark, bytes: Buffer, items: Item[], unsett
       start: first.start,
       end: next.start + leftOut,
       checksums: settled.checksums.concat(settling.map(({ checksum }) => checksum)),
-      imageBytes: settling.reduce((sum, { imageBytes }) => sum + imageBytes, settled.imageBytes),
+      imageBytes: settling.reduce((sum, { images }) => sum + lengthOf(images), settled.imageBytes),
     },
   };
 }

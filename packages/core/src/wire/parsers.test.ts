@@ -165,7 +165,7 @@ test.each([
   ['with too many items', `${'1,'.repeat(200_000)}1`],
 ])('a request %s is left unread', (_how, items) => {
   const read = (text: string) =>
-    readRequest({ bytes: Buffer.from(`{"input":[${text}]}`), encoding: null, bookmark: NO_BOOKMARK }, hash);
+    readRequest({ chunks: [Buffer.from(`{"input":[${text}]}`)], bookmark: NO_BOOKMARK }, hash);
   expect(read(nested(512))).not.toBeNull();
   expect(read(items)).toBeNull();
 });

@@ -1,15 +1,12 @@
-import { gunzipSync } from 'node:zlib';
 import { asObject, asText, type JsonObject } from '../model/json.ts';
 import type { PrefixChange } from '../model/turn.ts';
 import type { KeyedHash } from '../privacy/keyed-hash.ts';
 import { shortName } from '../privacy/redact.ts';
-import { type Bookmark, movedOn } from './bookmark.ts';
+import { type Bookmark, movedOn, type Unread } from './bookmark.ts';
 import { METADATA_KEY } from './identity.ts';
-import { LARGEST_INSPECTED_REQUEST } from './limits.ts';
 import { leadingType } from './reply.ts';
-import { checksumOf, outline, type Span } from './scan.ts';
+import { checksumOf, type Item, lengthOf, outline, type Span } from './scan.ts';
 import { readToolOutput, type ToolOutput, textOf } from './tool-output.ts';
-import { decompressZstd } from './zstd.ts';
 
 /** Checksums of the parts that a prompt cache depends on. They stay in memory. */
 export interface Prefix {
@@ -41,24 +38,15 @@ export interface RequestFacts {
   bookmark: Bookmark;
 }
 
-/** A request's body, less the items that `bookmark` has settled. */
-export interface RequestBody {
-  bytes: Buffer;
-  encoding: string | null;
-  bookmark: Bookmark;
-}
-
 const EXCERPTED_ITEMS = 6;
 const BYTES_AT_EACH_END = 4096;
 const LONGEST_TAIL = 128;
+const IMAGE_KEY = '"image_url":';
 
 /** `null` where the request cannot be read. */
-export function readRequest(
-  { bytes, encoding, bookmark }: RequestBody,
-  hash: KeyedHash,
-): RequestFacts | null {
+export function readRequest({ chunks, bookmark }: Unread, hash: KeyedHash): RequestFacts | null {
   try {
-    return describe(decodeRequest(bytes, encoding), bookmark, hash);
+    return describe(chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks), bookmark, hash);
   } catch {
     return null;
   }
@@ -75,20 +63,15 @@ export function comparePrefixes(before: Prefix, now: Prefix): PrefixChange | nul
   return index === -1 ? 'intact' : `input[${index}]`;
 }
 
-export function decodeRequest(body: Buffer, encoding: string | null): Buffer {
-  if (encoding === 'zstd') return decompressZstd(body, LARGEST_INSPECTED_REQUEST);
-  return encoding === 'gzip' ? gunzipSync(body, { maxOutputLength: LARGEST_INSPECTED_REQUEST }) : body;
-}
-
 function describe(bytes: Buffer, bookmark: Bookmark, hash: KeyedHash): RequestFacts {
-  const { members, items, imageBytes } = outline(bytes);
+  const { members, items, images } = outline(bytes);
   const parse = (span?: Span): unknown => span && JSON.parse(bytes.toString('utf8', span.start, span.end));
   const checksum = (span?: Span): number => (span ? checksumOf(bytes, span) : 0);
   const name = (value: unknown): string | null => (asText(value) === null ? null : shortName(String(value)));
 
   const { settled } = bookmark;
   const checksums = settled.checksums.concat(items.map((item) => item.checksum));
-  const tail = newItems(items, parse);
+  const tail = newItems(bytes, items);
   const input = members.get('input');
   // With `--oss`, Codex has LM Studio load the model by asking for one token of nothing.
   const loadsModel = parse(members.get('max_output_tokens')) === 1 && parse(input) === '';
@@ -97,7 +80,7 @@ function describe(bytes: Buffer, bookmark: Bookmark, hash: KeyedHash): RequestFa
 
   return {
     bytes: bytes.length + settled.end - settled.start,
-    imageBytes: imageBytes + settled.imageBytes,
+    imageBytes: lengthOf(images) + settled.imageBytes,
     model: name(parse(members.get('model'))),
     effort: name(asObject(parse(members.get('reasoning'))).effort),
     metadata: asText(asObject(parse(members.get('client_metadata')))[METADATA_KEY]),
@@ -138,14 +121,26 @@ function excerpt(bytes: Buffer, { start, end }: Span): string {
 }
 
 /** What follows the model's last words: tool outputs, and whatever Codex or the user added after them. */
-function newItems(items: Span[], parse: (span: Span) => unknown): JsonObject[] {
+function newItems(bytes: Buffer, items: Item[]): JsonObject[] {
   const tail: JsonObject[] = [];
   for (const span of items.slice(-LONGEST_TAIL).reverse()) {
-    const item = asObject(parse(span));
+    const item = asObject(JSON.parse(withoutImages(bytes, span)));
     if (item.role === 'assistant' || /(_call|^reasoning)$/.test(String(item.type))) break;
     tail.unshift(item);
   }
   return tail;
+}
+
+/** An image is nearly all of its item, and tells nothing. A tool's text can look like one, and stays. */
+function withoutImages(bytes: Buffer, { start, end, images }: Item): string {
+  let text = '';
+  let position = start;
+  for (const image of images) {
+    if (bytes.toString('latin1', image.start - IMAGE_KEY.length, image.start) !== IMAGE_KEY) continue;
+    text += `${bytes.toString('utf8', position, image.start)}""`;
+    position = image.end;
+  }
+  return text + bytes.toString('utf8', position, end);
 }
 
 function isToolOutput(item: JsonObject): boolean {

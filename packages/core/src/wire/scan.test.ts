@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isObject, parseJson } from '../model/json.ts';
 import { cases, damaged, textOfPieces } from '../model/properties.fixture.ts';
-import { outline, type Span } from './scan.ts';
+import { lengthOf, outline, type Span } from './scan.ts';
 
 // Long enough to leave the stepping window, and thick with what could end a string early.
 const trickyText = fc.string({
@@ -72,5 +72,5 @@ test('of any bytes, the scan refuses none that JSON.parse takes for an object, a
 test('images are measured, and other long texts are not', () => {
   const image = `data:image/png;base64,${'A'.repeat(1000)}`;
   const bytes = Buffer.from(JSON.stringify({ input: [{ image_url: image }, { text: 'A'.repeat(5000) }] }));
-  expect(outline(bytes).imageBytes).toBe(image.length + 2);
+  expect(lengthOf(outline(bytes).images)).toBe(image.length + 2);
 });

@@ -1,7 +1,9 @@
 // Finds the structure of a JSON request without building it: most of a request is history that was seen
 // before, and JSON.parse of a 4 MB body would hold up every other stream for 20 ms.
+
 import { crc32 } from 'node:zlib';
 import { parseJson } from '../model/json.ts';
+import { sumOf } from '../model/lists.ts';
 import { DEEPEST_NESTING, MOST_INPUT_ITEMS, MOST_JSON_VALUES } from './limits.ts';
 
 export interface Span {
@@ -11,7 +13,8 @@ export interface Span {
 
 export interface Item extends Span {
   checksum: number;
-  imageBytes: number;
+  /** Its strings that are images, quotes and all. */
+  images: Span[];
 }
 
 interface Outline {
@@ -19,7 +22,7 @@ interface Outline {
   members: Map<string, Span>;
   /** The elements of `input`, where that is an array. */
   items: Item[];
-  imageBytes: number;
+  images: Span[];
 }
 
 const [QUOTE, BACKSLASH, COMMA, COLON] = [0x22, 0x5c, 0x2c, 0x3a];
@@ -44,6 +47,10 @@ export function parseWithinLimits(text: string): unknown {
     return undefined;
   }
   return parseJson(text);
+}
+
+export function lengthOf(spans: Span[]): number {
+  return sumOf(spans, ({ start, end }) => end - start);
 }
 
 export function checksumOf(bytes: Buffer, { start, end }: Span): number {
@@ -75,7 +82,7 @@ export function endOfString(bytes: Buffer, open: number): number {
 
 class Scanner {
   readonly #bytes: Buffer;
-  readonly #outline: Outline = { members: new Map(), items: [], imageBytes: 0 };
+  readonly #outline: Outline = { members: new Map(), items: [], images: [] };
   #position = 0;
   #values = 0;
 
@@ -106,13 +113,13 @@ class Scanner {
   }
 
   #readItem(): void {
-    const imageBytesBefore = this.#outline.imageBytes;
+    const imagesBefore = this.#outline.images.length;
     const span = this.#skipValue();
     this.#outline.items.push({
       start: span.start,
       end: span.end,
       checksum: checksumOf(this.#bytes, span),
-      imageBytes: this.#outline.imageBytes - imageBytesBefore,
+      images: this.#outline.images.slice(imagesBefore),
     });
   }
 
@@ -157,7 +164,7 @@ class Scanner {
       mayBeImage &&
       this.#bytes.toString('latin1', open + 1, open + 1 + IMAGE_PREFIX.length) === IMAGE_PREFIX
     ) {
-      this.#outline.imageBytes += end - open;
+      this.#outline.images.push({ start: open, end });
     }
     return end;
   }

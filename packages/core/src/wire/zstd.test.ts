@@ -4,15 +4,15 @@ import { expect, test } from 'vitest';
 import { cases, chunked, chunkSizes, damaged } from '../model/properties.fixture.ts';
 import { MEBIBYTE } from './limits.ts';
 import { frameHeader, rawBlock, repeatedBlocks, sizedFrameHeader, zstdBomb } from './zstd.fixture.ts';
-import { decompressZstd, zstdReader } from './zstd.ts';
+import { zstdReader } from './zstd.ts';
 
 const zstd = await Zstd.load();
 const TEXT = Buffer.from(Array.from({ length: 300 }, (_, index) => `line ${index ** 2}\n`).join(''));
 const FRAME = Buffer.from(zstd.compress(TEXT));
 
-function unpack(pieces: Buffer[]): Buffer {
+function unpack(pieces: Buffer[], limit = 64 * MEBIBYTE): Buffer {
   const parts: Buffer[] = [];
-  const read = zstdReader(64 * MEBIBYTE, (part) => parts.push(part));
+  const read = zstdReader(limit, (part) => parts.push(part));
   for (const piece of pieces) read(piece, false);
   read(Buffer.alloc(0), true);
   return Buffer.concat(parts);
@@ -31,7 +31,7 @@ test('damaged data is refused, or unpacks within the limit', () => {
   fc.assert(
     fc.property(damaged(FRAME), (bytes) => {
       try {
-        return decompressZstd(bytes, MEBIBYTE).length <= MEBIBYTE;
+        return unpack([bytes], MEBIBYTE).length <= MEBIBYTE;
       } catch (error) {
         return error instanceof Error;
       }

@@ -37,9 +37,3 @@ export function zstdReader(
 function windowOf(decoder: Decompress): number {
   return (decoder as unknown as { s?: { w?: Uint8Array } }).s?.w?.length ?? 0;
 }
-
-export function decompressZstd(bytes: Uint8Array, limit: number): Buffer {
-  const parts: Buffer[] = [];
-  zstdReader(limit, (part) => parts.push(part))(bytes, true);
-  return Buffer.concat(parts);
-}
