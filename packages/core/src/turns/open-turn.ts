@@ -38,6 +38,8 @@ export class OpenTurn {
   readonly #startTimer: NodeJS.Timeout;
   #request: Promise<RequestFacts | null> | null = null;
   #http: { status: number; headers: IncomingHttpHeaders; body: BodyReader; decoder: Decoder } | null = null;
+  /** When the latest piece of an HTTP reply came, which can hold hundreds of events. */
+  #readAt = 0;
   #isClosing = false;
   #hasEnded = false;
   #onEnd: (outcome: (conversation: string) => Outcome) => void = () => {};
@@ -83,7 +85,7 @@ export class OpenTurn {
     this.pair?.onHeaders(status, headers);
     if (status === null) return;
 
-    const body = new BodyReader(status >= 300, (data) => this.onEvent(data));
+    const body = new BodyReader(status >= 300, (data) => this.onEvent(data, this.#readAt));
     const decoder = decoderFor(headers['content-encoding'], {
       onBytes: (bytes) => this.#read(body, bytes),
       onUnreadable: () => {
@@ -100,13 +102,13 @@ export class OpenTurn {
     if (this.#reply.hasGaps || this.#http?.body.isOpaque) this.clock.beat('progress', awakeNow());
   }
 
-  onEvent(data: string | Buffer): void {
+  onEvent(data: string | Buffer, now = awakeNow()): void {
     if (this.#hasEnded) return;
     this.#holding.release();
     const reply = this.#reply;
     this.pair?.onEvent(data);
     const hadId = reply.responseId !== null;
-    this.clock.beat(reply.readEvent(data), awakeNow());
+    this.clock.beat(reply.readEvent(data), now);
 
     const { ending } = reply;
     if (ending) this.#end((conversation) => statedOutcome(ending, this.exchange, conversation));
@@ -157,6 +159,7 @@ export class OpenTurn {
 
   #read(body: BodyReader, bytes: Buffer): void {
     if (this.#hasEnded) return;
+    this.#readAt = awakeNow();
     if (this.#holding.add(bytes.length)) body.write(bytes);
     else body.giveUp();
     if (body.hasGivenUp) this.#holding.release();
