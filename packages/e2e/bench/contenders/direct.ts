@@ -13,6 +13,11 @@ export function startPipe(scratch: Scratch, upstream: string): Promise<Contender
   return start(scratch, 'bare pipe', './pipe.ts', [upstream]);
 }
 
+/** What forwarding over HTTP costs before anything is recorded. */
+export function startLibrary(scratch: Scratch, upstream: string): Promise<Contender> {
+  return start(scratch, 'library alone', './library.ts', [upstream]);
+}
+
 async function start(scratch: Scratch, name: string, script: string, args: string[]): Promise<Contender> {
   const child = scratch.adopt(fork(new URL(script, import.meta.url), args));
   return { name, origin: String(await nextMessage(child)), pid: Number(child.pid), turns: 0 };

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Contender } from '../contenders/contender.ts';
-import { startUpstream } from '../contenders/direct.ts';
+import { startLibrary, startUpstream } from '../contenders/direct.ts';
 import { startPeers } from '../contenders/peers.ts';
 import { confirmStored, startRecorder } from '../contenders/recorder.ts';
 import { output } from '../lib/processes.ts';
@@ -45,13 +45,23 @@ async function* rows(
   const recorder = await startRecorder(scratch, upstream.origin);
   const peers = await startPeers(scratch, upstream.origin, transport);
 
+  const floors = transport === 'sse' ? [await startLibrary(scratch, upstream.origin)] : [];
+
   for (const [work, shape, sessions, turns] of loads) {
-    const { cpuPerTurn } = await costs([recorder, ...peers], async (contender) => {
+    const { cpuPerTurn } = await costs([recorder, ...peers, ...floors], async (contender) => {
       const played = Array.from({ length: sessions }, () => playSession(contender, transport, shape, turns));
       return (await Promise.all(played)).flat().map(({ lastByteMs }) => lastByteMs);
     });
-    const others = Object.fromEntries(peers.map((peer) => [peer.name, cpuPerTurn(peer)]));
-    yield { work, unit: 'ms', value: cpuPerTurn(recorder), others, target: { ratio: 0.5 } };
+    const byName = (contenders: Contender[]) =>
+      Object.fromEntries(contenders.map((each) => [each.name, cpuPerTurn(each)]));
+    yield {
+      work,
+      unit: 'ms',
+      value: cpuPerTurn(recorder),
+      others: byName(peers),
+      floors: byName(floors),
+      target: { ratio: 0.5 },
+    };
   }
   await confirmStored(recorder);
 }

@@ -5,13 +5,17 @@ export interface Row {
   value: number;
   /** Figures to show beside it, by name. */
   others?: Record<string, number>;
+  /** Shown after those, and no part of the ratio: what the work costs with no recording. */
+  floors?: Record<string, number>;
   /** A ceiling on the figure itself, or on its ratio to the lowest of the others. */
   target: { atMost: number } | { ratio: number };
 }
 
 export function formatRow(row: Row): string {
-  const { work, unit, value, others = {} } = row;
-  const beside = Object.entries(others).map(([name, figure]) => `${name} ${rounded(figure)}`);
+  const { work, unit, value, others, floors } = row;
+  const beside = Object.entries({ ...others, ...floors }).map(
+    ([name, figure]) => `${name} ${rounded(figure)}`,
+  );
   const figure = `${rounded(value)} ${unit}`;
   return `  ${work.padEnd(36)}${figure.padEnd(11)}${judgement(row).padEnd(36)}${beside.join(', ')}`.trimEnd();
 }

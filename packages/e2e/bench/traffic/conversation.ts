@@ -56,7 +56,7 @@ export class Conversation {
     });
     const head = Buffer.from(`${before.slice(0, -1)},"input":[`);
     const body = Buffer.concat([head, ...this.#input, Buffer.from(`],${after.slice(1)}`)]);
-    return this.#shape.isZstd ? Buffer.from(zstd.compress(body, 3)) : body;
+    return this.#shape.isZstd ? packed(body) : body;
   }
 
   hear(reply: Item[]): void {
@@ -71,4 +71,11 @@ export class Conversation {
     this.#input.push(bytes);
     this.#bytes += bytes.length;
   }
+}
+
+/** As Codex does it: a stream at level 3, whose frame states no size. */
+function packed(body: Buffer): Buffer {
+  zstd.reset();
+  zstd.setCompressionLevel(3);
+  return Buffer.concat([zstd.compressChunk(body), zstd.compressEnd()]);
 }
