@@ -1,4 +1,4 @@
-import { type ParseEntry, parse } from 'shell-quote';
+import { plainCommands } from '../wire/plain-commands.ts';
 
 const PACKAGE_MANAGER = 'test run install ci add build exec start lint publish';
 const SUBCOMMANDS = new Map(
@@ -25,18 +25,13 @@ const SUBCOMMANDS = new Map(
 /** Commands that only set the scene for the one after them. */
 const PREAMBLES = new Set(['cd', 'export', 'set', 'source', '.', 'pushd']);
 const PREFIXES = new Set(['env', 'time', 'sudo', 'nohup', 'exec', 'command']);
-const SEPARATORS = new Set([';', '&&', '||', '|', '&', ')']);
 const ENOUGH_TO_FIND_THE_PROGRAM = 1000;
-
-/** Comments and line continuations. Quotes and escapes are matched too, so that nothing inside them is. */
-const QUOTED_OR_IGNORED = /\\\n|(?<!\S)#[^\n]*|(\\.|'[^']*'|"(?:[^"\\]|\\.)*")/gs;
-const SIMPLE_SUBSTITUTION = /\$\([^()'"]*\)/g;
-/** Up to a quote that is not closed, or that holds a command: past that, words cannot be told from text. */
-const PLAINLY_QUOTED = /^(?:[^'"`\\]|\\.|'[^']*'|"(?:[^"`\\$]|\\.|\$(?!\())*")*/s;
 
 /** All that is kept of a shell command: its program, and a subcommand only from the fixed list. */
 export function programOf(command: string): string | null {
-  const commands = simpleCommands(command.slice(0, ENOUGH_TO_FIND_THE_PROGRAM));
+  const commands = plainCommands(command.slice(0, ENOUGH_TO_FIND_THE_PROGRAM))
+    .commands.map(withoutPrefixes)
+    .filter((words) => words.length > 0);
   const words = commands.find(([first]) => !PREAMBLES.has(first ?? '')) ?? commands[0] ?? [];
   const [path = '', subcommand = ''] = words;
   const program = path.slice(path.lastIndexOf('/') + 1);
@@ -45,41 +40,10 @@ export function programOf(command: string): string | null {
   return SUBCOMMANDS.get(program)?.includes(subcommand) ? `${program} ${subcommand}` : program;
 }
 
-function simpleCommands(text: string): string[][] {
-  const commands: string[][] = [[]];
-  for (const token of tokensOf(text)) {
-    const current = commands.at(-1) ?? [];
-    const word = wordIn(token);
-    const operator = typeof token !== 'string' && 'op' in token ? token.op : '';
-
-    if (word !== null) current.push(word);
-    else if (SEPARATORS.has(operator)) commands.push([]);
-    // Past a redirection or a bracket in mid-command come file names, here-documents and values.
-    else if (operator !== '(' || current.length > 0) break;
-  }
-  return commands.map(withoutPrefixes).filter((words) => words.length > 0);
-}
-
-function wordIn(token: ParseEntry): string | null {
-  if (typeof token === 'string') return token;
-  return 'pattern' in token ? token.pattern : null;
-}
-
 function withoutPrefixes(words: string[]): string[] {
   // A prefix with options stands as the program: any word after it may be an option's value.
   const isPrefix = (word: string, index: number): boolean =>
     /^\w+\+?=/.test(word) || (PREFIXES.has(word) && !words[index + 1]?.startsWith('-'));
   const start = words.findIndex((word, index) => !isPrefix(word, index));
   return start === -1 ? [] : words.slice(start);
-}
-
-function tokensOf(text: string): ParseEntry[] {
-  const lines = text
-    .replace(QUOTED_OR_IGNORED, (_match, kept = '') => kept)
-    .replace(SIMPLE_SUBSTITUTION, '…');
-  try {
-    return parse((PLAINLY_QUOTED.exec(lines)?.[0] ?? '').replaceAll('\n', ' ; '));
-  } catch {
-    return [];
-  }
 }

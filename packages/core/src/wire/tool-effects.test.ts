@@ -7,6 +7,7 @@ test.each([
   'git diff\ngit status --short',
   'npm test 2>&1 | tail',
   'python -m pytest -x 2>/dev/null',
+  '(cd src && ls) # look around',
 ])('%j only looks', (line) => {
   expect(onlyLooks(line)).toBe(true);
 });
@@ -22,6 +23,12 @@ test.each([
   'echo "$(rm index.ts)"',
   'npx vitest run -u',
   'npm install',
+  'echo $(rm index.ts)',
+  'echo `rm index.ts`',
+  'cat <(rm index.ts)',
+  'ls & rm index.ts',
+  '(rm index.ts)',
+  'echo "unclosed; rm index.ts',
   'catalogue',
 ])('%j may edit', (line) => {
   expect(onlyLooks(line)).toBe(false);
