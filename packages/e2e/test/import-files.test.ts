@@ -5,7 +5,7 @@ import { runs, says } from '@blackbox/simulator/reply';
 import { story } from '@blackbox/simulator/story';
 import { Zstd } from '@hpcc-js/wasm-zstd';
 import { expect, test } from 'vitest';
-import { startRig } from './fixtures/rig.ts';
+import { BLACKBOX, startRig } from './fixtures/rig.ts';
 import { sessionFiles, threadIdOf, writeSessionFile } from './fixtures/session-files.ts';
 
 async function afterOneSession(codexVersion = 'newest') {
@@ -228,4 +228,46 @@ test('with no files it says where it looked, and makes nothing; a wrong path is 
     stderr: expect.stringContaining('nowhere'),
   });
   expect(existsSync(rig.home)).toBe(false);
+});
+
+function writeShortSessions(rig, numbers: number[]) {
+  const info = { last_token_usage: { input_tokens: 90, output_tokens: 10 } };
+  for (const number of numbers) {
+    const id = `00000000-0000-4000-8000-${String(number).padStart(12, '0')}`;
+    writeSessionFile(rig, id, [
+      ['10:00:00', 'session_meta', { id }],
+      ['10:00:05', 'event_msg', { type: 'token_count', info }],
+    ]);
+  }
+}
+
+test('a terminal shows the progress of an import and then clears it, and a pipe gets none', async () => {
+  const rig = await startRig(story([]), { env: { TERM: 'xterm' } });
+  writeShortSessions(rig, [...Array(100).keys()]);
+
+  const { stdout } = await rig.start('script', [
+    '-qec',
+    `'${process.execPath}' '${BLACKBOX}' import`,
+    '/dev/null',
+  ]);
+  const [, bar, summary] = stdout.split('\r\x1b[K');
+  expect(bar).toMatch(/^█+·+ 64 of 100 /);
+  expect(summary).toMatch(/^Imported 10,000 tokens in 100 turns of 100 sessions/);
+
+  rmSync(rig.home, { recursive: true });
+  expect(await rig.blackbox(['import'])).toMatchObject({ code: 0, stderr: '' });
+});
+
+test("the dashboard's Overview picks up a session file that came after the last import", async () => {
+  const rig = await startRig(story([]));
+  writeShortSessions(rig, [1]);
+  await rig.blackbox(['import']);
+  await rig.open();
+  const headers = { authorization: `Bearer ${rig.token()}` };
+  const overview = async () => (await fetch(`${rig.apiUrl}/api/overview`, { headers })).json();
+  expect((await overview()).totals.total_tokens).toBe(100);
+
+  writeShortSessions(rig, [2]);
+
+  expect((await overview()).totals.total_tokens).toBe(200);
 });
