@@ -15,6 +15,7 @@ import {
 } from './fixtures/desktop.ts';
 import { doctorCheck, holdPort } from './fixtures/machine.ts';
 import { makeCertificates } from './fixtures/network.ts';
+import { killRecorder } from './fixtures/recorder.ts';
 import { freePort, type Rig, type RigOptions, startRig, TRANSPORTS } from './fixtures/rig.ts';
 
 const SECRET = 'canary-7be0c41d95a2';
@@ -26,12 +27,6 @@ function startDesktopRig(options: RigOptions = {}, scenario = () => says('Done.'
 
 function setBaseUrl(rig: Rig, url: string): void {
   editCodexConfig(rig, (text) => text.replace(/^openai_base_url = .*$/m, `openai_base_url = "${url}"`));
-}
-
-/** As a power cut would. */
-async function killRecorder(rig: Rig): Promise<void> {
-  process.kill(await rig.recorderPid(), 'SIGKILL');
-  await expect.poll(() => rig.recorderPid().catch(() => null)).toBeNull();
 }
 
 describe.each(['apikey', 'chatgpt'] as const)('with the login %s', (login) => {
