@@ -1,3 +1,4 @@
+import { createServer } from 'node:http';
 import { calls, fails, runs, says } from '@blackbox/simulator/reply';
 import { story } from '@blackbox/simulator/story';
 import { expect, test } from 'vitest';
@@ -13,6 +14,7 @@ import {
 } from './fixtures/browser.ts';
 import { hold, killRecorder, sendTurn } from './fixtures/recorder.ts';
 import { startRig } from './fixtures/rig.ts';
+import { listen } from './fixtures/wire.ts';
 
 describeInBrowser('the dashboard, as things happen', () => {
   test('a real Codex run appears and advances to its verdict with no reload', async () => {
@@ -136,6 +138,27 @@ describeInBrowser('who the dashboard lets in, and what it lets run', () => {
 
     await page.goto(await signInUrl(rig));
     await expectText(page.getByRole('main')).toContain('private-model');
+  });
+
+  test("what an open page sends to a program that took the recorder's port opens nothing", async () => {
+    const rig = await startRig(story([]));
+    const page = await openDashboard(rig);
+    const { challenge } = await (await fetch(`${rig.apiUrl}/api/challenge`)).json();
+    const received: string[] = [];
+    const newcomer = createServer(({ headers: { authorization } }, response) => {
+      if (authorization) received.push(authorization);
+      response.writeHead(authorization ? 503 : 200).end(JSON.stringify({ challenge }));
+    });
+
+    await killRecorder(rig);
+    await listen(newcomer, rig.ports.api);
+    await expect.poll(() => received.length).toBeGreaterThan(0);
+    newcomer.close().closeAllConnections();
+    await rig.open();
+
+    await expectText(page.getByRole('status')).toBe('Live');
+    for (const authorization of received)
+      expect((await fetch(`${rig.apiUrl}/api/now`, { headers: { authorization } })).status).toBe(401);
   });
 
   test('the sign-in code leaves the address bar and the history, and works once', async () => {

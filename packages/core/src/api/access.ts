@@ -1,4 +1,4 @@
-import { createHmac, randomBytes } from 'node:crypto';
+import { createHash, createHmac, randomBytes } from 'node:crypto';
 import { isSameSecret } from '../home/token.ts';
 import type { SignIn, SignInCode } from './views.ts';
 
@@ -9,12 +9,16 @@ const CODE_LIFE_MS = 2 * 60_000;
 const VIEWER_LIFE_MS = 7 * 86_400_000;
 
 export class Access {
+  /** New with each start. A page sends a pass made of this and its token, which is worthless once this recorder is gone. */
+  readonly challenge = randomBytes(24).toString('base64url');
   readonly #token: string;
+  readonly #port: number;
   /** Each unspent code, with the time at which it lapses. */
   readonly #codes = new Map<string, number>();
 
-  constructor(token: string) {
+  constructor(token: string, port: number) {
     this.#token = token;
+    this.#port = port;
   }
 
   newCode(now: number): SignInCode {
@@ -36,12 +40,17 @@ export class Access {
     const given = /^Bearer (\S+)$/.exec(authorization ?? '')?.[1] ?? '';
     if (isSameSecret(given, this.#token)) return 'owner';
     const expiresAt = Number.parseInt(given, 10);
-    return now < expiresAt && isSameSecret(given, this.#viewerToken(expiresAt)) ? 'viewer' : null;
+    const token = this.#viewerToken(expiresAt);
+    const pass = `${expiresAt}.${createHash('sha256').update(`${token}:${this.challenge}`).digest('hex')}`;
+    return now < expiresAt && (isSameSecret(given, pass) || isSameSecret(given, token)) ? 'viewer' : null;
   }
 
-  /** Signed, not stored, so it outlives the recorder. The key differs from that of `/health`, which signs for anyone. */
+  /**
+   * Signed, not stored, so it outlives the recorder. The key differs from that of `/health`, which signs for anyone.
+   * It holds the port, so that a program on the old port gets no pass for a recorder that has moved.
+   */
   #viewerToken(expiresAt: number): string {
-    const signature = createHmac('sha256', `viewer:${this.#token}`).update(String(expiresAt));
+    const signature = createHmac('sha256', `viewer:${this.#token}`).update(`${expiresAt}:${this.#port}`);
     return `${expiresAt}.${signature.digest('base64url')}`;
   }
 }

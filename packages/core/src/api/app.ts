@@ -34,7 +34,7 @@ const SCRAPER_HOSTS = ['host.docker.internal'];
 export function createApi(context: ApiContext): Express {
   const { recorder, token, address } = context;
   const app = express().disable('x-powered-by').disable('etag');
-  const access = new Access(token);
+  const access = new Access(token, address.ports.api);
 
   app.use(protectBrowsers, refuseForeigners);
   app.get('/health', (request, response) => {
@@ -50,6 +50,7 @@ export function createApi(context: ApiContext): Express {
 
   app.use(pageRoutes());
   app.post('/api/sign-in', express.json({ limit: '1kb' }), signIn(access));
+  app.get('/api/challenge', (_request, response) => response.json({ challenge: access.challenge }));
 
   app.use(requireRole('viewer', access, context));
   app.use('/api', dashboardRoutes(context, access));

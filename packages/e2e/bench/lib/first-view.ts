@@ -37,6 +37,7 @@ export async function firstViewTimer(
     const time = await timeOnce(async () => {
       await get('/');
       await Promise.all([get('/main.js'), get('/main.css')]);
+      await get('/api/challenge');
       await get(path);
     });
     await blackbox('down');

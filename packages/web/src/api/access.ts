@@ -1,7 +1,8 @@
-import { asObject, asText } from '@blackbox/core/model/json';
+import { asObject, asText, type JsonObject } from '@blackbox/core/model/json';
 import { signal } from '@preact/signals';
 
 const TOKEN_KEY = 'blackbox.token';
+const NO_RECORDER = 'The recorder does not answer. Start it with `blackbox up`.';
 
 /** `null` while signed out. */
 export const token = signal(localStorage.getItem(TOKEN_KEY));
@@ -24,7 +25,7 @@ export async function signInFromAddress(): Promise<void> {
     headers: { 'content-type': 'application/json' },
     body: JSON.stringify({ code }),
   }).catch(() => null);
-  const granted = response?.ok ? asText(asObject(await response.json()).token) : null;
+  const granted = response?.ok ? asText((await fieldsOf(response)).token) : null;
   codeRefused.value = granted === null;
   if (granted === null) return;
   localStorage.setItem(TOKEN_KEY, granted);
@@ -33,18 +34,35 @@ export async function signInFromAddress(): Promise<void> {
 
 /** Throws the recorder's own words for any answer but success. */
 export async function request(path: string, signal?: AbortSignal, method = 'GET'): Promise<Response> {
-  const sent = token.peek();
-  const response = await fetch(path, { method, headers: { authorization: `Bearer ${sent}` }, signal }).catch(
-    () => {
-      throw new Error('The recorder does not answer. Start it with `blackbox up`.');
-    },
-  );
+  const held = token.peek();
+  const authorization = `Bearer ${await passFor(held ?? '', signal)}`;
+  const response = await reach(path, { method, headers: { authorization }, signal });
   if (response.ok) return response;
 
-  if (response.status === 401 && sent === token.peek()) {
+  if (response.status === 401 && held === token.peek()) {
     localStorage.removeItem(TOKEN_KEY);
     token.value = null;
   }
-  const { error } = asObject(await response.json().catch(() => null));
-  throw new Error(asText(error) ?? `The recorder answered ${path} with status ${response.status}.`);
+  const error = asText((await fieldsOf(response)).error);
+  throw new Error(error ?? `The recorder answered ${path} with status ${response.status}.`);
+}
+
+/** Any program can take the port while the recorder is down, so the token itself is never sent. */
+async function passFor(held: string, signal?: AbortSignal): Promise<string> {
+  const challenge = asText((await fieldsOf(await reach('/api/challenge', { signal }))).challenge);
+  if (challenge === null) throw new Error(NO_RECORDER);
+
+  const digest = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(`${held}:${challenge}`));
+  const hex = Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, '0')).join('');
+  return `${Number.parseInt(held, 10)}.${hex}`;
+}
+
+function reach(path: string, options: RequestInit): Promise<Response> {
+  return fetch(path, options).catch(() => {
+    throw new Error(NO_RECORDER);
+  });
+}
+
+async function fieldsOf(response: Response): Promise<JsonObject> {
+  return asObject(await response.json().catch(() => null));
 }
