@@ -14,6 +14,8 @@ test.each([
   ['cd \\\n secret && ls', 'ls'],
   ["cd app # it's here\nls", 'ls'],
   ['cd a* secret && ls', 'ls'],
+  ['cd note\\ #12 && make', 'make'],
+  ['X=a\\ #b"\nsecret words" ls', 'ls'],
   ['sudo -u secret ls', 'sudo'],
   ['env TOKEN=secret python3 x.py', 'python3'],
   ["cat <<'EOF' > file\nsecret\nEOF", 'cat'],

@@ -3,14 +3,14 @@ import { type ParseEntry, parse } from 'shell-quote';
 interface PlainCommands {
   /** The words of each, as far as words can be told from other text. */
   commands: string[][];
-  /** Whether that is all of the line. */
+  /** Whether that is all of the line, with nothing left out, even as a comment. */
   isWhole: boolean;
 }
 
 const SEPARATORS = new Set([';', '&&', '||', '|', '&', ')']);
 
 /** Comments and line continuations. Quotes and escapes are matched too, so that nothing inside them is. */
-const QUOTED_OR_IGNORED = /\\\n|(?<!\S)#[^\n]*|(\\.|'[^']*'|"(?:[^"\\]|\\.)*")/gs;
+const QUOTED_OR_IGNORED = /\\\n|(?<![^ \t\n]|\\.)#[^\n]*|(\\.|'[^']*'|"(?:[^"\\]|\\.)*")/gs;
 const SIMPLE_SUBSTITUTION = /\$\([^()'"]*\)/g;
 /** Up to a quote that is not closed, or that holds a command: past that, words cannot be told from text. */
 const PLAINLY_QUOTED = /^(?:[^'"`\\]|\\.|'[^']*'|"(?:[^"`\\$]|\\.|\$(?!\())*")*/s;
@@ -35,7 +35,7 @@ export function plainCommands(text: string): PlainCommands {
   });
   return {
     commands: commands.filter((words) => words.length > 0),
-    isWhole: isRead === true && plain === uncommented,
+    isWhole: isRead === true && plain === text,
   };
 }
 

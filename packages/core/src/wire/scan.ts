@@ -1,6 +1,5 @@
 // Finds the structure of a JSON request without building it: most of a request is history that was seen
 // before, and JSON.parse of a 4 MB body would hold up every other stream for 20 ms.
-
 import { crc32 } from 'node:zlib';
 import { parseJson } from '../model/json.ts';
 import { sumOf } from '../model/lists.ts';

@@ -7,7 +7,7 @@ test.each([
   'git diff\ngit status --short',
   'npm test 2>&1 | tail',
   'python -m pytest -x 2>/dev/null',
-  '(cd src && ls) # look around',
+  '(cd src && ls)',
 ])('%j only looks', (line) => {
   expect(onlyLooks(line)).toBe(true);
 });
@@ -27,6 +27,8 @@ test.each([
   'echo `rm index.ts`',
   'cat <(rm index.ts)',
   'ls & rm index.ts',
+  'cat note\\ #12.md && rm index.ts',
+  'ls >/dev/null#; rm index.ts',
   '(rm index.ts)',
   'echo "unclosed; rm index.ts',
   'catalogue',
