@@ -161,6 +161,20 @@ describeInBrowser('who the dashboard lets in, and what it lets run', () => {
       expect((await fetch(`${rig.apiUrl}/api/now`, { headers: { authorization } })).status).toBe(401);
   });
 
+  test('a restart between a challenge and its request leaves the page signed in', async () => {
+    const rig = await startRig(story([]));
+    const page = await openDashboard(rig);
+    await page.route('/api/challenge', (route) => route.fulfill({ json: { challenge: 'before' } }), {
+      times: 1,
+    });
+    const refused = page.waitForResponse((response) => response.status() === 401);
+
+    await page.reload();
+    await refused;
+
+    await expectText(page.getByRole('status')).toBe('Live');
+  });
+
   test('the sign-in code leaves the address bar and the history, and works once', async () => {
     const rig = await startRig(story([]));
     const url = await signInUrl(rig);

@@ -35,11 +35,14 @@ export async function signInFromAddress(): Promise<void> {
 /** Throws the recorder's own words for any answer but success. */
 export async function request(path: string, signal?: AbortSignal, method = 'GET'): Promise<Response> {
   const held = token.peek();
-  const authorization = `Bearer ${await passFor(held ?? '', signal)}`;
+  const challenge = await challengeNow(signal);
+  const authorization = `Bearer ${await passFor(held ?? '', challenge)}`;
   const response = await reach(path, { method, headers: { authorization }, signal });
   if (response.ok) return response;
 
-  if (response.status === 401 && held === token.peek()) {
+  // A recorder that has started since the challenge refuses the pass, and would take the token.
+  const isRefused = response.status === 401 && challenge === (await challengeNow(signal));
+  if (isRefused && held === token.peek()) {
     localStorage.removeItem(TOKEN_KEY);
     token.value = null;
   }
@@ -47,11 +50,14 @@ export async function request(path: string, signal?: AbortSignal, method = 'GET'
   throw new Error(error ?? `The recorder answered ${path} with status ${response.status}.`);
 }
 
-/** Any program can take the port while the recorder is down, so the token itself is never sent. */
-async function passFor(held: string, signal?: AbortSignal): Promise<string> {
+async function challengeNow(signal?: AbortSignal): Promise<string> {
   const challenge = asText((await fieldsOf(await reach('/api/challenge', { signal }))).challenge);
   if (challenge === null) throw new Error(NO_RECORDER);
+  return challenge;
+}
 
+/** Any program can take the port while the recorder is down, so the token itself is never sent. */
+async function passFor(held: string, challenge: string): Promise<string> {
   const digest = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(`${held}:${challenge}`));
   const hex = Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, '0')).join('');
   return `${Number.parseInt(held, 10)}.${hex}`;
