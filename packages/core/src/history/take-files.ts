@@ -10,6 +10,7 @@ import { Merger, type ReadFile } from './merge.ts';
 import { addReports, type ImportReport, NO_REPORT } from './report.ts';
 
 // Each batch is one transaction: short, since the recorder's writes wait for it, and safe to interrupt.
+// It can grow to twice this while another thread writes.
 const BATCH = { files: 64, turns: 2000 };
 const MOST_LINES_NAMED = 5;
 const DEEPEST_TREE = 32;
@@ -23,10 +24,13 @@ export function takeFiles(database: Database, job: ImportJob, onProgress: OnProg
   for (let batch = readBatch(job, projects); batch.length > 0; batch = readBatch(job, projects)) {
     const merger = new Merger(database, job.prices);
     Atomics.add(job.writers, 0, 1);
-    database.write(() => {
-      for (const file of batch) merger.merge(file);
-    });
-    Atomics.sub(job.writers, 0, 1);
+    try {
+      database.write(() => {
+        for (const file of batch) merger.merge(file);
+      });
+    } finally {
+      Atomics.sub(job.writers, 0, 1);
+    }
     const problems = batch.flatMap(({ file, history }) => problemsIn(file.path, history));
     report = addReports(report, { ...merger.report, files_read: batch.length, problems });
     onProgress(Math.min(Atomics.load(job.cursor, 0), job.files.length), job.files.length);
