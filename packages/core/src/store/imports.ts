@@ -102,19 +102,16 @@ export function countImported(
   briefs: Brief[],
   shareOf: (brief: Brief) => Totals,
 ): Totals {
-  const byTime = new Map<number, { first: Brief; totals: Totals }[]>();
+  const buckets = new Map<string, { first: Brief; totals: Totals }>();
   for (const brief of briefs) {
-    const time = Math.floor(brief.at / BUCKET_MS);
-    const buckets = byTime.get(time) ?? [];
-    const bucket = buckets.find(
-      ({ first }) => first.purpose === brief.purpose && first.model === brief.model,
-    );
+    const key = `${Math.floor(brief.at / BUCKET_MS)} ${brief.purpose} ${brief.model}`;
+    const bucket = buckets.get(key);
     if (bucket) bucket.totals = addTotals(bucket.totals, shareOf(brief));
-    else byTime.set(time, [...buckets, { first: brief, totals: shareOf(brief) }]);
+    else buckets.set(key, { first: brief, totals: shareOf(brief) });
   }
 
   let sum = NO_TOTALS;
-  for (const { first, totals } of [...byTime.values()].flat()) {
+  for (const { first, totals } of buckets.values()) {
     addToBucket(
       database,
       { ...placeOf(sessionId, first.model, first.at), purpose: first.purpose, imported: 1 },
