@@ -21,6 +21,14 @@ describe.each(CODEX_VERSIONS)('Codex %s', (codexVersion) => {
       turns_without_usage: 0,
     });
     expect(rig.turns().map((turn) => turn.transport)).toEqual([transport, transport, transport]);
+    // Totals come from the replies. These show that each request was read, packed or not.
+    const { requests } = rig.simulator;
+    expect(requests.at(-1).headers['content-encoding'] === 'zstd').toBe(
+      login === 'chatgpt' && transport === 'sse',
+    );
+    expect(rig.turns()).toMatchObject(
+      Array(3).fill({ uninspected: null, requested_model: expect.any(String) }),
+    );
   });
 });
 
