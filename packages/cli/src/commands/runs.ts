@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { formatCost, formatCount, formatDuration, plural } from '@blackbox/core/model/format';
+import { costLabel, formatCount, formatDuration, plural } from '@blackbox/core/model/format';
 import type { Receipt, Verdict } from '@blackbox/core/model/run';
 import { isSuccess } from '@blackbox/core/runs/verdict';
 import { listReceipts } from '@blackbox/core/store/runs';
@@ -99,7 +99,7 @@ function columns(receipts: Receipt[]): Column<Receipt>[] {
     { title: 'TOKENS', cell: (run) => formatCount(run.totals.total_tokens), align: 'right', worth: 5 },
     {
       title: 'COST',
-      cell: (run) => (run.totals.total_tokens > 0 ? formatCost(run.totals) : '-'),
+      cell: (run) => costLabel(run.totals),
       align: 'right',
       worth: 1,
     },

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { type SessionSummary, summarize } from '@blackbox/core/diagnosis/summary';
 import { diagnosed } from '@blackbox/core/history/diagnosed';
 import type { State } from '@blackbox/core/model/decision';
-import { formatCost, formatCount, formatDuration } from '@blackbox/core/model/format';
+import { costLabel, formatCount, formatDuration } from '@blackbox/core/model/format';
 import type { Database } from '@blackbox/core/store/database';
 import { shortSessionId } from '@blackbox/core/store/find-session';
 import { listSessions } from '@blackbox/core/store/sessions';
@@ -73,7 +73,7 @@ function columns(database: Database, now: number): Column<SessionSummary>[] {
     { title: 'TOKENS', cell: (row) => formatCount(row.totals.total_tokens), align: 'right', worth: 7 },
     {
       title: 'COST',
-      cell: (row) => (row.totals.total_tokens > 0 ? formatCost(row.totals) : '-'),
+      cell: (row) => costLabel(row.totals),
       align: 'right',
       worth: 3,
     },

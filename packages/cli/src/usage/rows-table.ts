@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { basename } from 'node:path';
 import type { UsageRow } from '@blackbox/core/api/views';
-import { formatCost, formatCount, formatPercent, formatShortCount } from '@blackbox/core/model/format';
+import { costLabel, formatCount, formatPercent, formatShortCount } from '@blackbox/core/model/format';
 import type { Usage } from '@blackbox/core/model/usage';
 import type { Database } from '@blackbox/core/store/database';
 import { shortSessionId } from '@blackbox/core/store/find-session';
@@ -45,7 +45,7 @@ export function rowsTable(
     tokens('OUTPUT', 'output_tokens', 4),
     tokens('REASONING', 'reasoning_output_tokens', 3),
     tokens('TOTAL', 'total_tokens'),
-    figure('COST', (line) => (line.totals.total_tokens > 0 ? formatCost(line.totals) : '-'), 8),
+    figure('COST', (line) => costLabel(line.totals), 8),
     figure('SHARE', (line) => formatPercent(line.totals.total_tokens / (totals.total_tokens || 1)), 1),
     {
       title: '',

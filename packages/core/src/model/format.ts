@@ -1,4 +1,5 @@
 // Numbers as people read them. Written without Intl, whose first use costs more than all of `status`.
+import type { Totals } from './usage.ts';
 
 export function formatDuration(milliseconds: number): string {
   const seconds = Math.max(0, milliseconds) / 1000;
@@ -36,6 +37,11 @@ export function formatDollars(dollars: number): string {
 export function formatCost(totals: { cost_usd: number | null; unpriced_turns: number }): string {
   if (totals.cost_usd === null) return totals.unpriced_turns > 0 ? 'unpriced' : 'no cost known';
   return formatDollars(totals.cost_usd) + (totals.unpriced_turns > 0 ? '+' : '');
+}
+
+/** For a table or a figure, where no tokens have no cost to tell. */
+export function costLabel(totals: Totals): string {
+  return totals.total_tokens > 0 ? formatCost(totals) : '-';
 }
 
 export function formatPercent(ratio: number): string {

@@ -1,6 +1,6 @@
 import {
+  costLabel,
   formatBytes,
-  formatCost,
   formatCount,
   formatDollars,
   formatDuration,
@@ -99,7 +99,7 @@ function breakdown<Item extends Share>(
     [formatName(noun), nameOf],
     ['Share', (item) => formatPercent(shareOf(item)), 'right'],
     ['Tokens', ({ totals }) => formatCount(totals.total_tokens), 'right'],
-    ['Cost', ({ totals }) => (totals.total_tokens > 0 ? formatCost(totals) : '-'), 'right'],
+    ['Cost', ({ totals }) => costLabel(totals), 'right'],
     ['Turns', ({ totals }) => formatCount(totals.turns), 'right'],
     ['Model time', ({ model_ms }) => orDash(model_ms || null, formatDuration), 'right'],
     ...ownFields,

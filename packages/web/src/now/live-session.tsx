@@ -1,6 +1,7 @@
 import type { Allowance, LiveSessionView } from '@blackbox/core/api/views';
 import type { ContextUse } from '@blackbox/core/model/decision';
 import {
+  costLabel,
   formatCount,
   formatDollars,
   formatPercent,
@@ -11,7 +12,7 @@ import { toneOf } from '@blackbox/core/postmortem/outline';
 import type { ComponentChildren } from 'preact';
 import { Activity } from '../parts/clock.tsx';
 import { Meter } from '../parts/meter.tsx';
-import { costLabel, modelLabel, projectLabel } from '../parts/names.ts';
+import { modelLabel, projectLabel } from '../parts/names.ts';
 import { Advice, Standing, toneStyle } from '../parts/standing.tsx';
 import { Link, sessionHref } from '../shell/address.tsx';
 

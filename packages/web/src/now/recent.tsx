@@ -1,6 +1,6 @@
 import type { SessionSummary } from '@blackbox/core/diagnosis/summary';
-import { formatCount } from '@blackbox/core/model/format';
-import { agoLabel, costLabel, modelLabel, projectLabel, timeLabel } from '../parts/names.ts';
+import { costLabel, formatCount } from '@blackbox/core/model/format';
+import { agoLabel, modelLabel, projectLabel, timeLabel } from '../parts/names.ts';
 import { Panel } from '../parts/panel.tsx';
 import { Standing } from '../parts/standing.tsx';
 import { Link, sessionHref } from '../shell/address.tsx';

@@ -1,5 +1,6 @@
 import type { OverviewView } from '@blackbox/core/api/views';
 import {
+  costLabel,
   formatCount,
   formatDuration,
   formatPercent,
@@ -7,7 +8,7 @@ import {
   plural,
 } from '@blackbox/core/model/format';
 import { sumOf } from '@blackbox/core/model/lists';
-import { costLabel, costNote } from '../parts/names.ts';
+import { costNote } from '../parts/names.ts';
 import { Stat, Stats } from '../parts/panel.tsx';
 
 export function Figures({ view }: { view: OverviewView }) {

@@ -1,10 +1,16 @@
 import type { OverviewView, UsageRow } from '@blackbox/core/api/views';
-import { formatCount, formatName, formatPercent, formatShortCount } from '@blackbox/core/model/format';
+import {
+  costLabel,
+  formatCount,
+  formatName,
+  formatPercent,
+  formatShortCount,
+} from '@blackbox/core/model/format';
 import { inert } from '@blackbox/core/model/inert';
 import type { ComponentChildren } from 'preact';
 import { TOKEN_LOOKS } from '../parts/legend.tsx';
 import { Meter } from '../parts/meter.tsx';
-import { costLabel, projectLabel } from '../parts/names.ts';
+import { projectLabel } from '../parts/names.ts';
 import { Panel } from '../parts/panel.tsx';
 import { Link, sessionHref } from '../shell/address.tsx';
 import { hrefWith, projectLabelAmong } from './filters.tsx';

@@ -1,4 +1,4 @@
-import { formatCost, formatDuration, plural } from '@blackbox/core/model/format';
+import { formatDuration, plural } from '@blackbox/core/model/format';
 import { inert } from '@blackbox/core/model/inert';
 import type { Totals } from '@blackbox/core/model/usage';
 import { projectName } from '@blackbox/core/postmortem/shareable';
@@ -9,10 +9,6 @@ export function projectLabel(project: string | null): string {
 
 export function modelLabel(model: string | null): string {
   return inert(model ?? 'unknown model');
-}
-
-export function costLabel(totals: Totals): string {
-  return totals.total_tokens > 0 ? formatCost(totals) : '-';
 }
 
 export function agoLabel(milliseconds: number): string {

@@ -1,4 +1,5 @@
 import {
+  costLabel,
   formatCount,
   formatDuration,
   formatPercent,
@@ -9,7 +10,7 @@ import { inert } from '@blackbox/core/model/inert';
 import { formatOffset } from '@blackbox/core/postmortem/history';
 import { orDash } from '@blackbox/core/postmortem/section';
 import { Activity, elapsedSince } from '../parts/clock.tsx';
-import { costLabel, costNote, modelLabel, projectLabel, timeLabel } from '../parts/names.ts';
+import { costNote, modelLabel, projectLabel, timeLabel } from '../parts/names.ts';
 import { Stat, Stats } from '../parts/panel.tsx';
 import { Advice, Standing, toneStyle } from '../parts/standing.tsx';
 import { useTitle } from '../shell/address.tsx';
